@@ -1,0 +1,46 @@
+package policy
+
+import "github.com/bookgate/bookgate/providers"
+
+// Role says whose bookings a user sees.
+type Role string
+
+// The roles.
+const (
+	Guest Role = "guest" // their own
+	Staff Role = "staff" // also everyone's at the operator's venues
+)
+
+// ParseRole reads a role's name.
+func ParseRole(s string) (Role, error) { return parse(s, "role", []Role{Guest, Staff}) }
+
+// Caller is who makes a call, and through what.
+type Caller struct {
+	User   string // the user's opaque id
+	Grant  string // what a confirm token is tied to beside the user, such as "stdio"
+	Client string // the program that calls; on stdio, the name that it gives itself
+	Role   Role
+	Tier   Tier
+	Forms  bool // the client can show the person a form
+	Mode   Mode // what happens when it cannot
+}
+
+// Actor returns the caller as providers know it.
+func (c Caller) Actor() providers.Actor {
+	return providers.Actor{User: c.User, Staff: c.Role == Staff}
+}
+
+// Allow refuses a scope that the caller's tier lacks.
+func (c Caller) Allow(scope Scope) error {
+	if c.Tier.Has(scope) {
+		return nil
+	}
+	return providers.Refuse(providers.Forbidden,
+		"This needs the %s tier (scope %s), and this connection has %s.", scope.Tier(), scope, c.Tier).
+		Then("Tell the person. Only they can raise it: %s", HowToRaise(scope.Tier()))
+}
+
+// HowToRaise says how a person gets a tier.
+func HowToRaise(to Tier) string {
+	return "run `bookgate connect CLIENT --access " + string(to) + " --write` and restart the client."
+}

@@ -1,0 +1,162 @@
+package providers
+
+import (
+	"context"
+	"time"
+)
+
+// Provider is the core that every booking back end implements. [Holder],
+// [Updater], [Deleter] and [KeyCloser] are optional.
+//
+// Refusals are [*Error]. An outage is an error, never an empty result. Only the
+// commit package calls a write, once per [Write.Key]; a write marks its failure
+// with [NotSent] or [Rejected] only when it is certain that nothing changed.
+type Provider interface {
+	// Name is the prefix of the provider's ids: lower-case letters, digits and "-".
+	Name() string
+	// Account says as whom the provider knows the actor.
+	Account(ctx context.Context, actor Actor) (Account, error)
+
+	Search(ctx context.Context, actor Actor, q VenueQuery) ([]Venue, error)
+	Venue(ctx context.Context, actor Actor, venueID string) (Venue, error)
+	// Availability lists a day's open slots by their start, the seatings after
+	// its midnight included. A rule that shuts out the whole day is NotOffered.
+	Availability(ctx context.Context, actor Actor, q SlotQuery) ([]Slot, error)
+	// Quote reads the very slot asked for, and its terms, afresh. It changes nothing.
+	Quote(ctx context.Context, actor Actor, r Request) (Quote, error)
+
+	// List returns bookings that the actor may see, ordered by start and then ID.
+	List(ctx context.Context, actor Actor, q BookingQuery) ([]Booking, error)
+	// Get reads one booking afresh. One that the actor may not see is NotFound.
+	Get(ctx context.Context, actor Actor, bookingID string) (Booking, error)
+
+	Create(ctx context.Context, w Write) (Receipt, error)
+	Cancel(ctx context.Context, w Write) (Receipt, error)
+}
+
+// Holder is a provider that can keep a slot from everyone else for a while.
+type Holder interface {
+	// Hold keeps the slot for r.Operation, until no later than the time given.
+	Hold(ctx context.Context, actor Actor, r Request, until time.Time) (Quote, Hold, error)
+	// Release gives up an operation's hold. It is no error if there is none.
+	Release(ctx context.Context, actor Actor, operationID string) error
+}
+
+// Updater is a provider that can change a booking in one step.
+type Updater interface {
+	Update(ctx context.Context, w Write) (Receipt, error)
+}
+
+// Deleter is a provider that can strike a booking from its lists.
+type Deleter interface {
+	Delete(ctx context.Context, w Write) (Receipt, error)
+}
+
+// KeyCloser is a provider that knows each write by its key.
+type KeyCloser interface {
+	// CloseKey returns the receipt of the write with that key, or else nil and
+	// the promise never to apply it. It is safe at any time.
+	CloseKey(ctx context.Context, actor Actor, key string) (*Receipt, error)
+}
+
+// Actor is the user for whom a call is made.
+type Actor struct {
+	User  string // the user's opaque id
+	Staff bool   // may see and change every booking at the operator's own venues
+}
+
+// Account is a user's standing with one provider.
+type Account struct {
+	// ID names a personal account, on which every booking is for the same
+	// guest. It is empty where a user books for anyone, as on house.
+	ID        string
+	Holder    Guest // empty if not known
+	FirstName string
+	CardLast4 []string
+	Warnings  []Warning
+}
+
+// VenueQuery selects venues. Empty fields match everything.
+type VenueQuery struct {
+	Text  string
+	Near  string
+	Limit int
+}
+
+// SlotQuery selects a day's slots.
+type SlotQuery struct {
+	VenueID   string
+	Date      Date
+	PartySize int
+}
+
+// BookingQuery selects bookings.
+type BookingQuery struct {
+	VenueID  string
+	Owner    string // only this user's, even for staff
+	From, To Date   // inclusive; without either, from each venue's today on
+	Text     string // part of a guest's name, a venue's name or a confirmation code
+	Statuses []Status
+	After    Position
+	Limit    int
+}
+
+// Position is a place in the order of bookings. The zero value is before them all.
+type Position struct {
+	Start time.Time
+	ID    string
+}
+
+// Request names one slot for one party.
+type Request struct {
+	SlotQuery
+	Time          WallTime
+	Option        string // empty leaves the choice to the provider, or is Ambiguous
+	PaymentMethod string
+
+	Changing  *Booking // the booking being changed, which never collides with itself
+	Operation string   // whose hold this is
+	Replaces  string   // an operation whose hold stands, but is not in this one's way
+}
+
+// Quote is a provider's offer for a [Request].
+type Quote struct {
+	VenueName string
+	Slot      Slot
+	Ref       string // whatever the provider needs to book this slot; never shown
+	Warnings  []Warning
+}
+
+// HoldKind says how far a hold can be trusted.
+type HoldKind string
+
+// The kinds of hold.
+const (
+	HoldFirm       HoldKind = "firm"        // lasts as long as the confirm token
+	HoldBestEffort HoldKind = "best_effort" // the provider's own lock, which may lapse first
+	HoldNone       HoldKind = "none"
+)
+
+// Hold is a provider's promise to keep a slot.
+type Hold struct {
+	Kind  HoldKind  `json:"kind"`
+	Until time.Time `json:"until,omitzero"`
+}
+
+// Write is one attempt at the change that a preview showed.
+type Write struct {
+	Key       string // the operation and the attempt
+	Operation string
+	Actor     Actor
+	Before    *Booking // as previewed, with its version; nil for a new booking
+	After     *Booking // as shown, with its terms; nil for a cancel or a delete
+	Charge    *Charge  // as shown, for a cancel or a delete
+	Ref       string   // from the latest [Quote]
+}
+
+// Receipt is a provider's answer to a write that it applied.
+type Receipt struct {
+	Booking  Booking   `json:"booking"`
+	Charge   *Charge   `json:"charge,omitempty"`
+	Warnings []Warning `json:"warnings,omitempty"`
+}
