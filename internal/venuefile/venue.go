@@ -1,0 +1,80 @@
+package venuefile
+
+import (
+	"time"
+
+	"github.com/bookgate/bookgate/providers"
+)
+
+// MaxTurn is the longest that one party keeps a table, and so how far back a
+// search for the bookings in a seating's way has to look.
+const MaxTurn = 12 * time.Hour
+
+// The other limits lie well above what a real restaurant needs.
+const (
+	maxFileSize    = 1 << 20
+	maxTables      = 500
+	maxServices    = 50
+	maxSeats       = 100
+	maxID          = 64
+	maxAddress     = 300
+	maxLink        = 2000
+	maxDescription = 2000
+	minInterval    = 5 * time.Minute // for both every and turn
+	maxEvery       = 12 * time.Hour
+	maxNotice      = 365 * 24 * time.Hour
+)
+
+const (
+	minutesPerDay = 24 * 60
+	daysPerWeek   = 7
+)
+
+// Venue is a restaurant as its owner described it. Its JSON is the form that
+// the database stores, so a tag must never change.
+type Venue struct {
+	ID       string         `json:"id"` // without "house:"; up to 64 lower-case letters, digits, - and _
+	Name     string         `json:"name"`
+	Zone     providers.Zone `json:"time_zone"`
+	Currency string         `json:"currency"` // ISO 4217
+
+	Cuisine     string `json:"cuisine,omitempty"`
+	Address     string `json:"address,omitempty"`
+	Phone       string `json:"phone,omitempty"`
+	Website     string `json:"website,omitempty"`     // https
+	MenuURL     string `json:"menu_url,omitempty"`    // https
+	Description string `json:"description,omitempty"` // may have several lines
+
+	Tables       []Table      `json:"tables"`   // at least one, in the file's order
+	Services     []Service    `json:"services"` // at least one; their seatings never overlap
+	Cancellation Cancellation `json:"cancellation"`
+}
+
+// Table is a place for one party at a time.
+type Table struct {
+	Name  string `json:"name"`           // unique in the venue, by [providers.SameName]
+	Seats int    `json:"seats"`          // 1 to 100
+	Area  string `json:"area,omitempty"` // spelled alike on all of the area's tables
+}
+
+// Service is a run of seatings, such as dinner, on some days of the week.
+type Service struct {
+	Name string         `json:"name"`
+	Days []time.Weekday `json:"days"` // on which it begins; sorted, unique and never empty
+
+	// First and Last bound the seatings, in minutes on the clock after the
+	// midnight that begins the service's day. First is below 1440. Last is 1440
+	// or more if the service runs past midnight, and is less than a day after
+	// First. It is itself a seating only if the steps of Every reach it.
+	First int `json:"first_minute"`
+	Last  int `json:"last_minute"`
+
+	Every time.Duration `json:"every"` // between seatings; whole minutes, 5m to 12h
+	Turn  time.Duration `json:"turn"`  // that a party keeps its table; whole minutes, 5m to [MaxTurn]
+}
+
+// Cancellation is what a late cancellation costs. The zero value is no policy.
+type Cancellation struct {
+	FreeUntil   time.Duration `json:"free_until"`          // before the seating; up to 365 days
+	FeePerGuest int64         `json:"fee_per_guest_minor"` // in the currency's minor units
+}
