@@ -1,0 +1,68 @@
+package config
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/bookgate/bookgate/policy"
+)
+
+func TestDefault(t *testing.T) {
+	want := Settings{
+		Access:   policy.Read,
+		User:     "local",
+		Role:     policy.Staff,
+		Confirm:  Confirm{TTL: 10 * time.Minute, Mode: policy.ModeAskUser, Elicitation: true, FormTimeout: 45 * time.Second},
+		Limits:   policy.Limits{CallsPerMinute: 300, OpenHolds: 5, CommitsPerDay: 200},
+		LogLevel: "info",
+		Toolsets: []string{"auto"},
+	}
+	if diff := cmp.Diff(want, Default()); diff != "" {
+		t.Errorf("defaults (-want +got):\n%s", diff)
+	}
+}
+
+func TestConfirmFor(t *testing.T) {
+	tests := []struct {
+		client                string
+		declares, elicitation bool
+		forms                 bool
+		mode                  policy.Mode
+	}{
+		{"other", true, true, true, policy.ModeAskUser},
+		{"other", false, true, false, policy.ModeAskUser},
+		{"other", true, false, false, policy.ModeAskUser},
+		{"HANGS", true, true, false, policy.ModeRefuse},
+		{"hangs", false, false, false, policy.ModeRefuse},
+	}
+	for _, tt := range tests {
+		c := Confirm{Mode: policy.ModeAskUser, Elicitation: tt.elicitation, Clients: map[string]policy.Mode{"hangs": policy.ModeRefuse}}
+		if forms, mode := c.For(tt.client, tt.declares); forms != tt.forms || mode != tt.mode {
+			t.Errorf("%+v: got %v, %s", tt, forms, mode)
+		}
+	}
+}
+
+func TestEverySettingIsDocumented(t *testing.T) {
+	page, err := os.ReadFile("../docs/settings.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, d := range declared {
+		row := fmt.Sprintf("| `%s` | |", d.key)
+		if d.help != "" {
+			row = fmt.Sprintf("| `%s` | `--%s` |", d.key, d.flag())
+		}
+		if d.fallback != "" {
+			row += fmt.Sprintf(" `%s` |", d.fallback)
+		}
+		if !strings.Contains(string(page), row) {
+			t.Errorf("docs/settings.md has no row that starts %s", row)
+		}
+	}
+}

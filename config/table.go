@@ -1,0 +1,131 @@
+package config
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/bookgate/bookgate/policy"
+)
+
+const (
+	envPrefix  = "BOOKGATE_"
+	dataDirKey = "data_dir"
+)
+
+// setting declares one key. Every source gives its value as text, so a value
+// means the same wherever it is written.
+type setting struct {
+	key      string
+	fallback string // the default, as it would be typed; empty for none
+	list     bool   // the text is comma-separated, and the file may give a YAML list
+	help     string // the flag's help; a setting without it has no flag
+	set      func(s *Settings, text string) error
+}
+
+var declared = []setting{
+	{
+		key:  dataDirKey,
+		help: "the `folder` for the database, the key and " + fileName + " (default: your per-user data folder)",
+		set:  into(func(s *Settings) *string { return &s.DataDir }, folder),
+	},
+	{
+		key: "access", fallback: "read",
+		help: "the `tier` of access: read, book, edit or full",
+		set:  into(func(s *Settings) *policy.Tier { return &s.Access }, oneOf(policy.Tiers()...)),
+	},
+	{
+		key: "user", fallback: "local",
+		help: "the `name` of the user who calls over stdio",
+		set:  into(func(s *Settings) *string { return &s.User }, userName),
+	},
+	{
+		key: "role", fallback: "staff",
+		help: "that user's `role`: guest or staff",
+		set:  into(func(s *Settings) *policy.Role { return &s.Role }, oneOf(policy.Guest, policy.Staff)),
+	},
+	{
+		key: "confirm.ttl", fallback: "10m",
+		help: "the `duration` of a preview and its hold",
+		set:  into(func(s *Settings) *time.Duration { return &s.Confirm.TTL }, duration(time.Second, 24*time.Hour)),
+	},
+	{
+		key: "confirm.mode", fallback: "ask-user",
+		help: "the `mode` of approval for a client without forms: ask-user, auto or refuse",
+		set:  into(func(s *Settings) *policy.Mode { return &s.Confirm.Mode }, confirmMode),
+	},
+	{
+		key: "confirm.elicitation", fallback: "on",
+		help: "whether a client that has forms gets one at commit: `on|off`",
+		set:  into(func(s *Settings) *bool { return &s.Confirm.Elicitation }, onOff),
+	},
+	{
+		key: "confirm.form_timeout", fallback: "45s",
+		set: into(func(s *Settings) *time.Duration { return &s.Confirm.FormTimeout }, duration(100*time.Millisecond, 10*time.Minute)),
+	},
+	{
+		key: "confirm.clients", list: true,
+		set: into(func(s *Settings) *map[string]policy.Mode { return &s.Confirm.Clients }, clientModes),
+	},
+	{
+		key: "limits.calls_per_minute", fallback: "300",
+		set: into(func(s *Settings) *int { return &s.Limits.CallsPerMinute }, limit),
+	},
+	{
+		key: "limits.open_holds", fallback: "5",
+		set: into(func(s *Settings) *int { return &s.Limits.OpenHolds }, limit),
+	},
+	{
+		key: "limits.commits_per_day", fallback: "200",
+		set: into(func(s *Settings) *int { return &s.Limits.CommitsPerDay }, limit),
+	},
+	{
+		// No flag: any user of the machine can read a command line.
+		key: "master_key",
+		set: into(func(s *Settings) *string { return &s.MasterKey }, masterKey),
+	},
+	{
+		key: "log_level", fallback: "info",
+		help: "the least `level` to log: debug, info, warn or error",
+		set:  into(func(s *Settings) *string { return &s.LogLevel }, oneOf("debug", "info", "warn", "error")),
+	},
+	{
+		key: "toolsets", fallback: "auto", list: true,
+		set: into(func(s *Settings) *[]string { return &s.Toolsets }, toolsets),
+	},
+}
+
+// into joins a field to the parser of its type. Space around a value never
+// counts, so a key pasted with its file's final newline is the same key.
+func into[T any](field func(*Settings) *T, parse func(string) (T, error)) func(*Settings, string) error {
+	return func(s *Settings, text string) (err error) {
+		*field(s), err = parse(strings.TrimSpace(text))
+		return err
+	}
+}
+
+func (d setting) variable() string {
+	return envPrefix + strings.ToUpper(strings.ReplaceAll(d.key, ".", "_"))
+}
+
+func (d setting) flag() string { return strings.NewReplacer(".", "-", "_", "-").Replace(d.key) }
+
+// lookup finds a setting by its key.
+func lookup(key string) (setting, bool) {
+	i := slices.IndexFunc(declared, func(d setting) bool { return d.key == key })
+	if i < 0 {
+		return setting{}, false
+	}
+	return declared[i], true
+}
+
+// keysUnder returns the keys that start with prefix, in the order declared.
+func keysUnder(prefix string) []string {
+	var keys []string
+	for _, d := range declared {
+		if strings.HasPrefix(d.key, prefix) {
+			keys = append(keys, d.key)
+		}
+	}
+	return keys
+}
