@@ -70,7 +70,7 @@ func syntaxProblem(err error) string {
 	case strings.Contains(problem, "UTF-"), strings.Contains(problem, "control characters"):
 		return problem + ": save the file as UTF-8 text"
 	}
-	return problem + ": write each setting as key: value, and indent with spaces"
+	return problem + ": write each setting as key: value, with plain spaces rather than tabs or no-break spaces"
 }
 
 // fileReader collects a file's settings and all its mistakes.

@@ -84,6 +84,7 @@ func TestLoad(t *testing.T) {
 		"clients as list":  {sources{file: "confirm:\n  clients:\n    - My Client=auto\n    - other = REFUSE\n"}, wantClients},
 		"clients as text":  {sources{env: map[string]string{"BOOKGATE_CONFIRM_CLIENTS": "My Client=auto, other=refuse,"}}, wantClients},
 		"value kept typed": {sources{file: "user: 007"}, func(s *Settings) { s.User = "007" }},
+		"no-break space":   {sources{file: "user: Ana\u00a0Lee"}, func(s *Settings) { s.User = "Ana Lee" }},
 		"any case":         {sources{file: "Access: EDIT"}, func(s *Settings) { s.Access = policy.Edit }},
 		"key with its newline": {
 			sources{env: map[string]string{"BOOKGATE_MASTER_KEY": key + "\n"}},

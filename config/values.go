@@ -85,7 +85,8 @@ func userName(text string) (string, error) {
 		return "", fmt.Errorf("%s is not allowed: use 1 to %d characters, with no control or invisible ones",
 			providers.Quoted(text), maxUser)
 	}
-	return text, nil
+	// A pasted no-break space must not make a second user who looks like the first.
+	return providers.CleanLine(text), nil
 }
 
 func masterKey(text string) (string, error) {
