@@ -39,7 +39,10 @@ func (s *Service) readDays(days value) {
 
 // parseDays reads "tue", "tue-sat", "Mon, Wed and Fri to Sun" or "daily".
 func parseDays(s string) ([]time.Weekday, error) {
-	s = strings.ToLower(s)
+	s, err := atMost(providers.MaxName, strings.ToLower(s))
+	if err != nil {
+		return nil, err
+	}
 	if s == "daily" || s == "every day" {
 		return dayRange(time.Sunday, time.Saturday), nil
 	}

@@ -39,14 +39,22 @@ func decode(data []byte, found *report) (text string, ok bool) {
 			found.add(i+1, "a character here is damaged or in an unknown encoding; check it, and save the file as UTF-8")
 			return "", false
 		}
-		// YAML refuses a tab even where it indents nothing.
-		if rest := strings.TrimLeft(line, " \t"); rest == "" {
-			lines[i] = ""
-		} else if rest[0] == '#' {
-			lines[i] = strings.ReplaceAll(line, "\t", " ")
-		}
+		lines[i] = tidy(line)
 	}
 	return strings.Join(lines, "\n"), true
+}
+
+// tidy mends a line that says nothing but that the library would refuse: a code
+// fence that was copied with the file, a version, or a tab that indents no key.
+func tidy(line string) string {
+	switch strings.TrimRight(line, " \t") {
+	case "", "```", "```yaml", "```yml", "%YAML 1.2":
+		return ""
+	}
+	if isComment(line) {
+		return strings.ReplaceAll(line, "\t", " ")
+	}
+	return line
 }
 
 // encodingOf returns how to read data, or nil to read it as UTF-8.

@@ -100,13 +100,15 @@ func (v value) entries(budget *int) (entries []entry, ok bool) {
 		switch at := indexOf(entries, e.key); {
 		case e.key.Kind != yaml.ScalarNode:
 			v.with(e.key).fail("expected a key, such as name; look for a { or [ too many")
+		case e.key.Tag == "!!merge" && merged != nil:
+			v.report.add(e.key.Line, "there is already a << here; merge several with one list, as in <<: [*first, *second]")
 		case e.key.Tag == "!!merge" && e.value.Kind == yaml.SequenceNode:
-			merged = append(merged, e.value.Content...)
+			merged = e.value.Content
 		case e.key.Tag == "!!merge":
-			merged = append(merged, e.value)
+			merged = []*yaml.Node{e.value}
 		case at >= 0:
 			v.report.add(e.key.Line, "the key %s is already on line %d; remove one, or begin a new item of a list with a dash",
-				providers.Quoted(e.key.Value), entries[at].key.Line)
+				quote(e.key), entries[at].key.Line)
 		default:
 			entries = append(entries, e)
 		}
@@ -165,7 +167,7 @@ func isDigit(b byte) bool { return b >= '0' && b <= '9' }
 // probably meant, or "".
 func (v value) unknownKey(entries []entry, what string, fields []field) (meant string) {
 	e := entries[len(entries)-1]
-	typed, line := providers.Quoted(e.key.Value), e.key.Line
+	typed, line := quote(e.key), e.key.Line
 	var keys []string
 	for _, f := range fields {
 		if f.refusal == "" {
@@ -194,7 +196,11 @@ func closest(typed string, keys []string) string {
 		return ""
 	}
 	typed = providers.Fold(typed)
-	best, least := "", min(3, 1+len(typed)/2)
+	slips := min(2, len(typed)/2) // two letters swapped are two slips
+	if len(typed) > 8 {
+		slips++
+	}
+	best, least := "", slips+1
 	for _, key := range keys {
 		if distance := levenshtein.ComputeDistance(typed, key); distance < least {
 			best, least = key, distance

@@ -39,15 +39,15 @@ func readVenue(file value) Venue {
 	var v Venue
 	file.fields("the venue",
 		required("id", "juniper", scalar(&v.ID, parseID)),
-		required("name", "Juniper Hall", scalar(&v.Name, parseName)),
+		required("name", "Juniper Hall", verbatim(&v.Name, parseName)),
 		required("time_zone", "America/New_York", scalar(&v.Zone, parseZone)),
 		required("currency", "USD", scalar(&v.Currency, parseCurrency)),
-		optional("cuisine", scalar(&v.Cuisine, lineUpTo(providers.MaxName))),
-		optional("address", scalar(&v.Address, lineUpTo(maxAddress))),
-		optional("phone", scalar(&v.Phone, lineUpTo(providers.MaxName))),
-		optional("website", scalar(&v.Website, parseLink)),
-		optional("menu_url", scalar(&v.MenuURL, parseLink)),
-		optional("description", scalar(&v.Description, parseDescription)),
+		optional("cuisine", verbatim(&v.Cuisine, lineUpTo(providers.MaxName))),
+		optional("address", verbatim(&v.Address, lineUpTo(maxAddress))),
+		optional("phone", verbatim(&v.Phone, lineUpTo(providers.MaxName))),
+		optional("website", verbatim(&v.Website, parseLink)),
+		optional("menu_url", verbatim(&v.MenuURL, parseLink)),
+		optional("description", verbatim(&v.Description, parseDescription)),
 		required("tables", "[{name: T1, seats: 2}]", v.readTables),
 		required("services", `[{name: Dinner, first_seating: "18:00", last_seating: "22:00", every: 15m, turn: 90m}]`, v.readServices),
 		optional("cancellation", v.readCancellation), // after currency, which its fee is in
@@ -62,9 +62,9 @@ func (v *Venue) readTables(list value) {
 	for _, item := range list.items(maxTables) {
 		var t Table
 		item.fields("this table",
-			required("name", "T1", scalar(&t.Name, parseName)),
+			required("name", "T1", verbatim(&t.Name, parseName)),
 			required("seats", "4", scalar(&t.Seats, wholeNumber(1, maxSeats))),
-			optional("area", scalar(&t.Area, lineUpTo(providers.MaxName))),
+			optional("area", verbatim(&t.Area, lineUpTo(providers.MaxName))),
 		)
 		name, area := nameKey(t.Name), nameKey(t.Area)
 		if line, taken := lines[name]; taken {

@@ -34,7 +34,7 @@ func readService(item value) Service {
 	s := Service{Days: dayRange(time.Sunday, time.Saturday)}
 	var first, last seating
 	given := item.fields("this service",
-		required("name", "Dinner", scalar(&s.Name, parseName)),
+		required("name", "Dinner", verbatim(&s.Name, parseName)),
 		optional("days", s.readDays),
 		required("first_seating", `"18:00"`, scalar(&first, parseSeating)),
 		required("last_seating", `"22:00"`, scalar(&last, parseSeating)),

@@ -44,8 +44,10 @@ var advice = []struct{ problem, text string }{
 }
 
 var (
-	errorLine = regexp.MustCompile(`^yaml: line (\d+):`)
-	keyColon  = regexp.MustCompile(`:(\s|$)`)
+	errorLine   = regexp.MustCompile(`^yaml: line (\d+):`)
+	hiddenBrace = regexp.MustCompile(`^[^}]* #.*}`)
+	badItem     = regexp.MustCompile(`^ +\{|^ *-[^-\s]`)
+	keyColon    = regexp.MustCompile(`:(\s|$)`)
 )
 
 // parse returns the tree of the one document in text.
@@ -111,21 +113,27 @@ func locate(lines []string, problem string) (line int, cause string) {
 	if strings.Contains(problem, openBrace) || strings.Contains(problem, openBracket) {
 		return min(max(statedLine(problem), 1), line), problem
 	}
-	above := line - 1
-	for above > 0 && isComment(lines[above-1]) {
-		above--
+	if strings.Contains(problem, missingValue) {
+		// After a comma, an open brace shows only as a value that never comes.
+		if at := lastContent(lines[:line]); at > 0 && strings.Count(lines[at-1], "{") > strings.Count(lines[at-1], "}") {
+			return at, openBrace
+		}
 	}
-	if above == 0 {
-		return line, problem
-	}
-	previous, current := lines[above-1], lines[line-1]
-	switch {
-	case strings.Contains(problem, strayColon) && !keyColon.MatchString(previous) && keyColumn(previous) == keyColumn(current):
+	// A first key without its colon reads as text, until the next key's colon.
+	if above := lastContent(lines[:line-1]); above > 0 && strings.Contains(problem, strayColon) &&
+		!keyColon.MatchString(lines[above-1]) && keyColumn(lines[above-1]) == keyColumn(lines[line-1]) {
 		return above, missingColon
-	case strings.Contains(problem, missingValue) && strings.Count(previous, "{") > strings.Count(previous, "}"):
-		return above, openBrace
 	}
 	return line, problem
+}
+
+// lastContent returns the number of the last line that is not a comment, or 0.
+func lastContent(lines []string) int {
+	n := len(lines)
+	for n > 0 && isComment(lines[n-1]) {
+		n--
+	}
+	return n
 }
 
 // statedLine returns the line in an error of the library. It counts from 1 for
@@ -155,6 +163,12 @@ func explain(line, problem string) string {
 	}
 	if strings.ContainsAny(line, "“”„") && !strings.Contains(problem, missingColon) {
 		return `this line cannot be read, and has curly quotes; type straight ones (") instead`
+	}
+	if strings.Contains(problem, openBrace) && hiddenBrace.MatchString(line) {
+		return "a # begins a comment, which hides the rest of this line; put a value with a # in quotes"
+	}
+	if !strings.Contains(problem, openBrace) && badItem.MatchString(line) {
+		return "each item of a list begins with a dash and a space, as in - {name: T1, seats: 2}"
 	}
 	for _, a := range advice {
 		if strings.Contains(problem, a.problem) {

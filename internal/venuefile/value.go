@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/width"
 
 	"github.com/bookgate/bookgate/providers"
 )
@@ -59,7 +60,13 @@ func kindOf(n *yaml.Node) string {
 	case isBlank(n):
 		return "nothing"
 	}
-	return providers.Quoted(n.Value)
+	return quote(n)
+}
+
+// quote is [providers.Quoted] for a node whose size nothing has checked.
+func quote(n *yaml.Node) string {
+	const moreThanIsShown = 256
+	return providers.Quoted(n.Value[:min(len(n.Value), moreThanIsShown)])
 }
 
 // items returns the items of a list of 1 to most, and none after a complaint.
@@ -83,9 +90,15 @@ func (v value) items(most int) []value {
 	return items
 }
 
-// scalar returns a reader that parses a single value into dst, or complains
-// and leaves dst alone.
+// scalar is [verbatim] for numbers and codes, in which the wide letters and
+// digits of an East Asian keyboard mean the same as the narrow ones.
 func scalar[T any](dst *T, parse func(string) (T, error)) func(value) {
+	return verbatim(dst, func(s string) (T, error) { return parse(width.Fold.String(s)) })
+}
+
+// verbatim returns a reader that parses a single value into dst, or complains
+// and leaves dst alone.
+func verbatim[T any](dst *T, parse func(string) (T, error)) func(value) {
 	return func(v value) {
 		text, err := asTyped(v.resolved())
 		if err != nil {
