@@ -42,5 +42,5 @@ func (c Caller) Allow(scope Scope) error {
 
 // HowToRaise says how a person gets a tier.
 func HowToRaise(to Tier) string {
-	return "run `bookgate connect CLIENT --access " + string(to) + " --write` and restart the client."
+	return "set --access " + string(to) + " in the client's entry for bookgate, as `bookgate connect` does, and restart the client."
 }

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -65,8 +66,11 @@ const (
 	Deleted               Status = "deleted"
 )
 
-// Live reports whether a booking with this status still takes a table.
-func (s Status) Live() bool { return s == Confirmed || s == Pending || s == CancellationRequested }
+// LiveStatuses returns the statuses of a booking that still takes a table.
+func LiveStatuses() []Status { return []Status{Confirmed, Pending, CancellationRequested} }
+
+// Live reports whether s is one of [LiveStatuses].
+func (s Status) Live() bool { return slices.Contains(LiveStatuses(), s) }
 
 // Guest is whom a booking is for.
 type Guest struct {

@@ -16,6 +16,8 @@ type Provider interface {
 	Name() string
 	// Account says as whom the provider knows the actor.
 	Account(ctx context.Context, actor Actor) (Account, error)
+	// Check finds out, by reading, whether the provider could take a booking now.
+	Check(ctx context.Context, actor Actor) error
 
 	Search(ctx context.Context, actor Actor, q VenueQuery) ([]Venue, error)
 	Venue(ctx context.Context, actor Actor, venueID string) (Venue, error)

@@ -66,7 +66,8 @@ func Fold(s string) string {
 	return plainLetters.Replace(cases.Fold().String(bare))
 }
 
-// SameName reports whether two names differ only in case, accents and spacing.
-func SameName(a, b string) bool {
-	return a == b || strings.ReplaceAll(Fold(a), " ", "") == strings.ReplaceAll(Fold(b), " ", "")
-}
+// NameKey returns what is left of a name without case, accents and spacing.
+func NameKey(name string) string { return strings.ReplaceAll(Fold(name), " ", "") }
+
+// SameName reports whether two names have the same [NameKey].
+func SameName(a, b string) bool { return a == b || NameKey(a) == NameKey(b) }

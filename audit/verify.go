@@ -1,0 +1,104 @@
+package audit
+
+import (
+	"bytes"
+	"fmt"
+	"iter"
+
+	"golang.org/x/mod/sumdb/tlog"
+)
+
+// Fault is proof that a log is not what was signed.
+type Fault struct {
+	Seq     int64 // the first bad entry, or 0 if the fault cannot be placed
+	Problem string
+}
+
+func faultf(seq int64, format string, args ...any) *Fault {
+	return &Fault{Seq: seq, Problem: fmt.Sprintf(format, args...)}
+}
+
+func (f *Fault) Error() string { return f.Problem }
+
+// Report describes a log that verified.
+type Report struct {
+	Entries int64
+	Root    string
+	// Vouched is how many entries a kept checkpoint covers. Entries after
+	// those may have been cut off, together with the head that signed them.
+	Vouched int64
+}
+
+// Verify reads every row once, in order of Seq and in constant memory, and
+// checks them against the head and against a checkpoint that was kept
+// elsewhere, which may be empty. A log that fails gives a [*Fault].
+func Verify(key PublicKey, head Head, rows iter.Seq2[Row, error], kept string) (Report, error) {
+	var past checkpoint
+	if kept != "" {
+		var err error
+		if past, err = key.open(kept); err != nil {
+			return Report{}, faultf(0, "the checkpoint %v", err)
+		}
+	}
+	signed, headErr := key.open(head.Checkpoint)
+
+	var tree edge
+	for row, err := range rows {
+		if err != nil {
+			return Report{}, err
+		}
+		if fault := tree.check(row); fault != nil {
+			return Report{}, fault
+		}
+		if tree.size == past.size && tree.root() != past.root {
+			return Report{}, faultf(0, "entries 1 to %d are not those of the checkpoint: "+
+				"the log was rolled back and written on, or rewritten", past.size)
+		}
+	}
+
+	switch {
+	case headErr != nil:
+		return Report{}, faultf(0, "the log's head %v", headErr)
+	case tree.size < signed.size:
+		return Report{}, faultf(tree.size+1, "entry %d is missing: the head was signed for %d entries", tree.size+1, signed.size)
+	case tree.size > signed.size:
+		return Report{}, faultf(signed.size+1, "entry %d was never signed: the head covers %d entries", signed.size+1, signed.size)
+	case tree.root() != signed.root:
+		return Report{}, faultf(0, "the entries are not the signed ones: some were changed, and the tree was rebuilt without the key")
+	case tree.size < past.size:
+		return Report{}, faultf(tree.size+1, "entry %d is missing: the checkpoint has %d entries, "+
+			"so the log's tail was cut off or the data folder was rolled back", tree.size+1, past.size)
+	}
+	return Report{Entries: tree.size, Root: signed.root.String(), Vouched: past.size}, nil
+}
+
+// check adds a row to the tree. The hashes stored with a row prove nothing by
+// themselves, but they say where a log that will fail its signature went wrong.
+func (e *edge) check(row Row) *Fault {
+	seq := e.size + 1
+	switch {
+	case row.Seq > seq:
+		return faultf(seq, "entry %d is missing", seq)
+	case row.Seq < seq:
+		return faultf(row.Seq, "entry %d does not belong in the log", row.Seq)
+	}
+	hashes := e.push(row.leaf())
+	if !bytes.HasPrefix(row.Hashes, hashes[:tlog.HashSize]) {
+		return faultf(seq, "entry %d was edited, or moved here from another place", seq)
+	}
+	for level := 1; level*tlog.HashSize < len(hashes); level++ {
+		if !bytes.HasPrefix(row.Hashes, hashes[:(level+1)*tlog.HashSize]) {
+			first := seq - 1<<level + 1
+			return faultf(first, "entry %d, or another up to %d, was edited together with its hash", first, seq)
+		}
+	}
+	switch {
+	case row.PersonalHash == "" && len(row.Data) == 0:
+		return nil
+	case len(row.Data) == 0:
+		return faultf(seq, "entry %d has lost the personal data that was kept beside it", seq)
+	case personalHash(row.Salt, row.Data) != row.PersonalHash:
+		return faultf(seq, "entry %d has personal data beside it that was edited", seq)
+	}
+	return nil
+}

@@ -1,0 +1,88 @@
+package commit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/bookgate/bookgate/audit"
+	"github.com/bookgate/bookgate/policy"
+	"github.com/bookgate/bookgate/preview"
+	"github.com/bookgate/bookgate/providers"
+)
+
+// Asker shows the person a form for an operation, and reports whether the
+// client answered yes or no. Any other ending is an error: a refusal that says
+// what happened, or [ErrAsked].
+type Asker func(ctx context.Context, op preview.Operation) (yes bool, err error)
+
+// ErrAsked ends a commit whose question is on its way to the person. The
+// client repeats the commit with their answer.
+var ErrAsked = errors.New("the person has been asked")
+
+// whatWasSeen is how the log words each approval: no more than bookgate knows.
+var whatWasSeen = map[policy.Approval]string{
+	policy.Auto:   "nobody was asked",
+	policy.Chat:   "the model was told to ask the person, and then called commit",
+	policy.Client: "the client reported a yes on its form",
+}
+
+func (a *attempt) checkApproval(ctx context.Context) error {
+	caller := a.call.Caller
+	need := caller.Needs(a.op.Plan.Costly)
+	raised := !a.op.Need.Meets(need)
+	if raised {
+		// Stored before asking, so that no later call gets by on less.
+		if err := a.raise(ctx, need); err != nil {
+			return err
+		}
+	}
+	switch {
+	case a.approval.Meets(a.op.Need):
+	case a.op.Approval.Meets(a.op.Need):
+		a.approval = a.op.Approval // given for an attempt that applied nothing
+	case caller.Forms:
+		return a.ask(ctx)
+	case a.op.Need == policy.Auto, a.op.Need == policy.Chat && !raised:
+		a.approval = a.op.Need
+	case a.op.Need == policy.Chat:
+		// The preview did not tell the model to ask, so this refusal does.
+		return providers.Refuse(providers.ApprovalRequired, "The person has to be asked first.").
+			Then("Show them the summary and wait for a clear yes, then repeat this call. The token is still good.")
+	default:
+		return providers.Refuse(providers.ApprovalRequired, "This write must be approved on a form, and this client shows none.").
+			Then("Tell the person. They can confirm in a client that shows forms, or preview again after changing the setting confirm.mode.")
+	}
+	return nil
+}
+
+func (a *attempt) raise(ctx context.Context, need policy.Approval) error {
+	raised := a.op
+	raised.Need = need
+	entry := raised.Record(audit.ApprovalRaised, a.call.Caller, a.cfg.Now())
+	entry.Detail = fmt.Sprintf("needs %s approval, no longer %s", need, a.op.Need)
+	err := a.cfg.Store.Update(ctx, func(tx preview.Tx) error { return preview.Move(tx, a.op, raised, entry) })
+	if err == nil {
+		a.op = raised
+	}
+	return err
+}
+
+func (a *attempt) ask(ctx context.Context) error {
+	yes, err := a.Ask(ctx, a.op)
+	switch {
+	case err != nil:
+		return err
+	case yes:
+		a.approval = policy.Client
+		return nil
+	}
+	// Some clients decline without showing anything, so the log names the client.
+	err = a.previews.Void(context.WithoutCancel(ctx), a.op, preview.Declined, a.call.Caller, "the client declined the form")
+	if err != nil {
+		return err
+	}
+	return providers.Refuse(providers.ApprovalDeclined, "The client declined the confirmation form, so this preview is void.").
+		Then("Tell the person, and do not try again unless they ask. If they saw no form, their client declines by itself: " +
+			"the setting confirm.clients lets it confirm in chat instead.")
+}

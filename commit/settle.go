@@ -1,0 +1,188 @@
+package commit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/bookgate/bookgate/policy"
+	"github.com/bookgate/bookgate/preview"
+	"github.com/bookgate/bookgate/providers"
+)
+
+const (
+	// patience is how long a claim is left alone before its process is suspected of having died.
+	patience = time.Second
+	// flightPatience is how long a repeat waits for a write that this process is still sending.
+	flightPatience = 5 * time.Second
+	pollEvery      = 10 * time.Millisecond
+
+	sweepEvery = 10 * time.Second
+	sweepBatch = 200
+)
+
+// await gives a write in flight a moment to finish, then tries to settle what
+// is still open. It returns the operation as it then stands.
+func (s *Service) await(ctx context.Context, op preview.Operation) preview.Operation {
+	started, age := time.Now(), s.cfg.Now().Sub(op.ClaimedAt)
+	for op.State == preview.Committing {
+		waited, ours := time.Since(started), s.flights.has(op.ID)
+		if ours && waited >= flightPatience {
+			return op
+		}
+		if !ours && waited+max(age, 0) >= patience {
+			break
+		}
+		select {
+		case <-ctx.Done():
+			return op
+		case <-time.After(pollEvery):
+		}
+		if latest, err := s.previews.Load(ctx, op.ID); err == nil {
+			op = latest
+		}
+	}
+	return s.settle(ctx, op)
+}
+
+// settle asks the provider what became of an unsettled operation. A failure to
+// find out is logged, and settles nothing.
+func (s *Service) settle(ctx context.Context, op preview.Operation) preview.Operation {
+	if !op.State.Unsettled() {
+		return op
+	}
+	var errs []error
+	if op.State == preview.Committing && !s.cfg.Now().Before(deadline(op)) {
+		_, err := s.record(ctx, op, verdict{state: preview.Unknown, detail: "the claim's deadline passed with no outcome"})
+		errs, op.State = append(errs, err), preview.Unknown
+	}
+	errs = append(errs, s.askProvider(ctx, op))
+	for _, err := range errs {
+		if err != nil && !errors.Is(err, preview.ErrMoved) && ctx.Err() == nil {
+			s.cfg.Log.Warn().Err(err).Str("operation", op.ID).Msg("could not settle an operation")
+		}
+	}
+	if latest, err := s.previews.Load(ctx, op.ID); err == nil {
+		return latest
+	}
+	return op
+}
+
+func (s *Service) askProvider(ctx context.Context, op preview.Operation) error {
+	provider, err := s.cfg.Providers.Named(op.Plan.Provider)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, claimTimeout)
+	defer cancel()
+	if closer, ok := provider.(providers.KeyCloser); ok {
+		return s.closeKey(ctx, closer, op)
+	}
+	if op.State == preview.Unknown {
+		return s.readBack(ctx, provider, op)
+	}
+	return nil
+}
+
+// closeKey is safe even while the write is in flight: the provider either has
+// applied it, or promises that it never will.
+func (s *Service) closeKey(ctx context.Context, closer providers.KeyCloser, op preview.Operation) error {
+	write := op.Write()
+	receipt, err := closer.CloseKey(ctx, write.Actor, write.Key)
+	if err != nil {
+		return err
+	}
+	v := verdict{state: preview.Previewed, detail: "the provider closed its key unapplied"}
+	if receipt != nil {
+		v = verdict{state: preview.Committed, receipt: receipt, detail: "closing its key showed that it had applied"}
+	}
+	_, err = s.record(ctx, op, v)
+	return err
+}
+
+// readBack looks for the write's effect. Finding none leaves the outcome unknown.
+func (s *Service) readBack(ctx context.Context, provider providers.Provider, op preview.Operation) error {
+	kind, err := preview.KindNamed(op.Kind)
+	if err != nil {
+		return err
+	}
+	write := op.Write()
+	account, err := provider.Account(ctx, write.Actor)
+	if err != nil {
+		return err
+	}
+	if account.ID != op.Plan.Account {
+		return fmt.Errorf("another account is signed in to %s than the one that was written to", provider.Name())
+	}
+	found, err := kind.ReadBack(ctx, provider, write)
+	if err != nil {
+		return err
+	}
+	for _, b := range found {
+		if slices.Contains(op.Known, b.ID) {
+			continue
+		}
+		_, err := s.record(ctx, op, verdict{
+			state: preview.Committed, receipt: &providers.Receipt{Booking: b, Charge: write.Charge},
+			detail: "reading back showed that it had applied", inferred: true,
+		})
+		if !errors.Is(err, errSpokenFor) {
+			return err
+		}
+	}
+	return nil
+}
+
+// Run does the background work until ctx ends. Nothing depends on it for
+// safety, and any number of processes may run it at once.
+func (s *Service) Run(ctx context.Context) {
+	// What is committing at start-up was most likely left by a crash.
+	for _, op := range s.list(ctx, preview.Ledger.Unsettled) {
+		s.await(ctx, op)
+	}
+	for {
+		s.Sweep(ctx)
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(sweepEvery):
+		}
+	}
+}
+
+// Sweep records the previews that have expired, and settles the operations
+// that are unknown or past their claim's deadline.
+func (s *Service) Sweep(ctx context.Context) {
+	for _, op := range s.list(ctx, preview.Ledger.Unsettled) {
+		if op.State == preview.Unknown || !s.cfg.Now().Before(deadline(op)) {
+			s.settle(ctx, op)
+		}
+	}
+	for _, op := range s.list(ctx, func(l preview.Ledger) ([]preview.Operation, error) { return l.Lapsed(s.cfg.Now(), sweepBatch) }) {
+		if err := s.expire(ctx, op); err != nil && !errors.Is(err, preview.ErrMoved) {
+			if ctx.Err() == nil {
+				s.cfg.Log.Warn().Err(err).Str("operation", op.ID).Msg("could not record an expiry")
+			}
+			break
+		}
+	}
+	s.previews.LogFlood(ctx, false)
+}
+
+func (s *Service) list(ctx context.Context, query func(preview.Ledger) ([]preview.Operation, error)) (ops []preview.Operation) {
+	err := s.cfg.Store.View(ctx, func(l preview.Ledger) (err error) {
+		ops, err = query(l)
+		return err
+	})
+	if err != nil && ctx.Err() == nil {
+		s.cfg.Log.Warn().Err(err).Msg("could not read the ledger")
+	}
+	return ops
+}
+
+// expire records an expiry. No client caused it, so the entry names only the owner.
+func (s *Service) expire(ctx context.Context, op preview.Operation) error {
+	return s.previews.Void(ctx, op, preview.Expired, policy.Caller{User: op.Caller.User}, "")
+}

@@ -1,0 +1,124 @@
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/bookgate/bookgate/audit"
+	"github.com/bookgate/bookgate/internal/masterkey"
+	"github.com/bookgate/bookgate/preview"
+)
+
+// The purposes of keys. No key serves two.
+const (
+	tokenPurpose = "token"
+	formPurpose  = "form"
+	auditPurpose = "audit"
+)
+
+// Keys are the stored keys, unwrapped.
+type Keys struct {
+	Token preview.TokenKeys
+	Form  []byte // signs the state that a client returns with a form's answer
+	Audit audit.PublicKey
+}
+
+type wrappedKey struct {
+	purpose string
+	version int
+	wrapped []byte
+}
+
+func (k wrappedKey) label() string { return fmt.Sprintf("%s key %d", k.purpose, k.version) }
+
+// Unlock unwraps the stored keys, after which the log can be written. On a new
+// database it first makes the keys and starts the log. Call it before sharing db.
+func (db *DB) Unlock(ctx context.Context, source masterkey.Source, now time.Time) (Keys, error) {
+	var stored []wrappedKey
+	read := func(tx *Tx) (err error) {
+		stored, err = All(tx, func(row Scanner) (k wrappedKey, err error) {
+			err = row.Scan(&k.purpose, &k.version, &k.wrapped)
+			return k, err
+		}, `SELECT purpose, version, wrapped FROM keys ORDER BY purpose, version`)
+		return err
+	}
+	err := db.Read(ctx, read)
+	if err == nil && len(stored) == 0 {
+		err = db.Write(ctx, func(tx *Tx) error {
+			if err := read(tx); err != nil || len(stored) > 0 {
+				return err // another process was first
+			}
+			if err := tx.begin(source, now); err != nil {
+				return err
+			}
+			return read(tx)
+		})
+	}
+	if err != nil {
+		return Keys{}, err
+	}
+	master, err := source.Load()
+	if err != nil {
+		return Keys{}, err
+	}
+	return db.unwrap(master, stored)
+}
+
+var errKeysGone = errors.New("the database has data, but some of its keys are gone. Put the data folder back from a backup")
+
+func (db *DB) unwrap(master *masterkey.Key, stored []wrappedKey) (Keys, error) {
+	keys := Keys{Token: preview.TokenKeys{}}
+	for _, k := range stored {
+		key, err := master.Unwrap(k.wrapped, k.label())
+		if err != nil {
+			return Keys{}, err
+		}
+		switch k.purpose {
+		case tokenPurpose:
+			keys.Token[k.version] = key
+		case formPurpose:
+			keys.Form = key
+		case auditPurpose:
+			if db.auditKey, err = audit.NewKey(key); err != nil {
+				return Keys{}, err
+			}
+			keys.Audit = db.auditKey.Public()
+		}
+	}
+	if len(keys.Token) == 0 || keys.Form == nil || db.auditKey == nil {
+		return Keys{}, errKeysGone
+	}
+	return keys, nil
+}
+
+// begin makes a new database's keys and the first entry of its log.
+func (t *Tx) begin(source masterkey.Source, now time.Time) error {
+	if mark, err := t.Mark(); err != nil {
+		return err
+	} else if mark > 0 {
+		return errKeysGone
+	}
+	master, err := source.LoadOrCreate()
+	if err != nil {
+		return err
+	}
+	for _, purpose := range []string{tokenPurpose, formPurpose, auditPurpose} {
+		k, key := wrappedKey{purpose: purpose, version: 1}, make([]byte, 32)
+		rand.Read(key)
+		_, err := t.Exec(`INSERT INTO keys (purpose, version, wrapped) VALUES ($1, $2, $3)`, k.purpose, k.version, master.Wrap(key, k.label()))
+		if err != nil {
+			return err
+		}
+		if purpose == auditPurpose {
+			signer, err := audit.NewKey(key)
+			if err != nil {
+				return err
+			}
+			t.tree = signer.Start()
+		}
+	}
+	return t.Log(audit.Record{Entry: audit.Entry{Time: now, Event: audit.LogStarted, Outcome: audit.OK}})
+}

@@ -1,0 +1,123 @@
+package store
+
+import (
+	"context"
+	"errors"
+
+	"github.com/bookgate/bookgate/audit"
+)
+
+const entryColumns = `a.seq, a.time, a.event, a.user_id, a.client, a.tier, a.operation_id, a.kind, a.provider,
+	a.booking_id, a.approval, a.outcome, a.terms_digest, a.detail, a.personal_hash`
+
+func entryFields(e *audit.Entry) []any {
+	return []any{
+		&e.Seq, Instant(&e.Time), &e.Event, &e.User, &e.Client, &e.Tier, &e.Operation, &e.Kind, &e.Provider,
+		&e.Booking, &e.Approval, &e.Outcome, &e.TermsDigest, &e.Detail, &e.PersonalHash,
+	}
+}
+
+// Log appends entries, which stand or fall with the rest of the transaction.
+func (t *Tx) Log(entries ...audit.Record) error {
+	if err := t.resumeLog(); err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		r, err := t.tree.Append(entry)
+		if err != nil {
+			return err
+		}
+		_, err = t.Exec(`INSERT INTO audit_log (seq, time, event, user_id, client, tier, operation_id, kind, provider,
+				booking_id, approval, outcome, terms_digest, detail, personal_hash, hashes)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)`,
+			r.Seq, Millis(r.Time), r.Event, r.User, r.Client, r.Tier, r.Operation, r.Kind, r.Provider,
+			r.Booking, r.Approval, r.Outcome, r.TermsDigest, r.Detail, r.PersonalHash, r.Hashes)
+		if err == nil && r.Data != nil {
+			_, err = t.Exec(`INSERT INTO audit_personal (seq, salt, data) VALUES ($1, $2, $3)`, r.Seq, r.Salt, string(r.Data))
+		}
+		if err != nil {
+			return err
+		}
+		t.seq = r.Seq
+	}
+	return nil
+}
+
+// resumeLog checks the log's end against its signed head, once in a transaction.
+func (t *Tx) resumeLog() error {
+	if t.tree != nil {
+		return nil
+	}
+	if t.db.auditKey == nil {
+		return errors.New("the audit log cannot be written before the database is unlocked")
+	}
+	head, err := t.head()
+	if err != nil {
+		return err
+	}
+	var last audit.Entry
+	err = t.Get(`SELECT `+entryColumns+` FROM audit_log a WHERE a.seq = (SELECT max(seq) FROM audit_log)`, nil, entryFields(&last)...)
+	if err != nil && !IsNoRow(err) {
+		return err
+	}
+	if t.tree, err = t.db.auditKey.Resume(head, last); err != nil {
+		return unavailable("The audit log was altered ("+err.Error()+"), so nothing more is written.",
+			"The operator should run `bookgate audit verify`, keep this data folder as evidence, and go on from a backup.").Because(err)
+	}
+	return nil
+}
+
+// head returns the stored head. A missing one is empty, and fails every check.
+func (t *Tx) head() (h audit.Head, err error) {
+	if err = t.Get(`SELECT checkpoint, edge FROM audit_head WHERE id = 1`, nil, &h.Checkpoint, &h.Edge); IsNoRow(err) {
+		return h, nil
+	}
+	return h, err
+}
+
+func (t *Tx) signHead() error {
+	if t.seq == 0 {
+		return nil
+	}
+	head, err := t.tree.Sign()
+	if err != nil {
+		return err
+	}
+	_, err = t.Exec(`INSERT INTO audit_head (id, checkpoint, edge) VALUES (1, $1, $2)
+		ON CONFLICT (id) DO UPDATE SET checkpoint = $1, edge = $2`, head.Checkpoint, head.Edge)
+	return err
+}
+
+// VerifyLog checks the whole log, as it stood at one moment, with [audit.Verify].
+func (db *DB) VerifyLog(ctx context.Context, key audit.PublicKey, kept string) (report audit.Report, err error) {
+	scan := func(row Scanner) (r audit.Row, err error) {
+		if err = ctx.Err(); err == nil {
+			err = row.Scan(append(entryFields(&r.Entry), &r.Hashes, &r.Salt, &r.Data)...)
+		}
+		return r, err
+	}
+	err = db.Read(ctx, func(tx *Tx) error {
+		head, err := tx.head()
+		if err != nil {
+			return err
+		}
+		report, err = audit.Verify(key, head, Each(tx, scan, `SELECT `+entryColumns+`, a.hashes, p.salt, p.data
+			FROM audit_log a LEFT JOIN audit_personal p ON p.seq = a.seq ORDER BY a.seq`), kept)
+		return err
+	})
+	return report, err
+}
+
+// Checkpoint returns the signed head, once it has passed the check that comes before every append.
+func (db *DB) Checkpoint(ctx context.Context) (checkpoint string, err error) {
+	err = db.Read(ctx, func(tx *Tx) error {
+		if err := tx.resumeLog(); err != nil {
+			return err
+		}
+		head, err := tx.head()
+		checkpoint = head.Checkpoint
+		return err
+	})
+	return checkpoint, err
+}
+

@@ -1,0 +1,26 @@
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"strings"
+)
+
+const userQuery = `SELECT id FROM users WHERE name = $1`
+
+// UserID returns the opaque id of the user with that name, who is added if new.
+func (db *DB) UserID(ctx context.Context, name string) (id string, err error) {
+	find := func(tx *Tx) error { return tx.Get(userQuery, Args{name}, &id) }
+	if err = db.Read(ctx, find); !IsNoRow(err) {
+		return id, err
+	}
+	err = db.Write(ctx, func(tx *Tx) error {
+		_, err := tx.Exec(`INSERT INTO users (id, name) VALUES ($1, $2) ON CONFLICT (name) DO NOTHING`,
+			"u_"+strings.ToLower(rand.Text()[:16]), name)
+		if err != nil {
+			return err
+		}
+		return find(tx)
+	})
+	return id, err
+}

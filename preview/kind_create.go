@@ -1,0 +1,78 @@
+package preview
+
+import (
+	"context"
+	"slices"
+
+	"github.com/bookgate/bookgate/policy"
+	"github.com/bookgate/bookgate/providers"
+)
+
+var createBooking = Kind{
+	Name:    "create_booking",
+	Title:   "Book a table",
+	Purpose: "Call when the person has chosen a venue, date, time and party size. Holds that slot where the venue can.",
+	Scope:   policy.BookingsWrite,
+	newArgs: func() Args { return &createArgs{} },
+	apply: func(ctx context.Context, p providers.Provider, w providers.Write) (providers.Receipt, error) {
+		return p.Create(ctx, w)
+	},
+	readBack: func(ctx context.Context, p providers.Provider, w providers.Write) ([]providers.Booking, error) {
+		found, err := bookingsAround(ctx, p, w.Actor, *w.After, "")
+		return slices.DeleteFunc(found, func(b providers.Booking) bool {
+			return !b.Start.Equal(w.After.Start) || b.PartySize != w.After.PartySize ||
+				!providers.SameName(b.Guest.Name, w.After.Guest.Name)
+		}), err
+	},
+}
+
+type createArgs struct {
+	VenueID        string              `json:"venue_id" arg:"required" help:"From search_venues."`
+	Date           providers.Date      `json:"date" arg:"required" help:"YYYY-MM-DD at the venue. A seating after midnight has its own date."`
+	Time           *providers.WallTime `json:"time" arg:"required" help:"HH:MM on the venue's clock, as check_availability lists it."`
+	PartySize      int                 `json:"party_size" arg:"required,min=1,max=100"`
+	Option         string              `json:"option,omitempty" help:"Seating area, if the person chose one."`
+	Weekday        string              `json:"weekday,omitempty" help:"Give it if the person named a day; it is checked against date."`
+	GuestName      string              `json:"guest_name,omitempty" arg:"max=100" help:"Whom the table is for. Ask; never invent it."`
+	GuestPhone     string              `json:"guest_phone,omitempty"`
+	GuestEmail     string              `json:"guest_email,omitempty"`
+	Notes          string              `json:"notes,omitempty" arg:"max=1000" help:"A request for the venue."`
+	PaymentMethod  string              `json:"payment_method,omitempty" help:"Last 4 digits of a card from get_status. Never a card number."`
+	AllowDuplicate bool                `json:"allow_duplicate,omitempty" help:"Only if the person wants a second booking at the same time."`
+}
+
+func (a *createArgs) plan(ctx context.Context, p *planner) (Plan, error) {
+	if err := checkWeekday(a.Date, a.Weekday); err != nil {
+		return Plan{}, err
+	}
+	if err := checkPaymentMethod(a.PaymentMethod); err != nil {
+		return Plan{}, err
+	}
+	venue, err := p.venue(ctx, a.VenueID)
+	if err != nil {
+		return Plan{}, err
+	}
+	guest := providers.Guest{Name: a.GuestName, Phone: a.GuestPhone, Email: a.GuestEmail}
+	if providers.CleanLine(guest.Name) == "" {
+		guest.Name = p.account.Holder.Name
+	}
+	if guest, err = cleanGuest(guest); err != nil {
+		return Plan{}, err
+	}
+
+	plan := p.start()
+	plan.AllowDuplicate = a.AllowDuplicate
+	plan.After = &providers.Booking{
+		Owner: p.caller.User, VenueID: venue.ID, VenueName: venue.Name, Slot: providers.Slot{Zone: venue.Zone},
+		OptionChosen: a.Option != "", PartySize: a.PartySize, Guest: guest, Notes: providers.CleanText(a.Notes),
+	}
+	err = p.place(ctx, &plan, providers.Request{
+		SlotQuery: providers.SlotQuery{VenueID: venue.ID, Date: a.Date, PartySize: a.PartySize},
+		Time:      *a.Time, Option: a.Option, PaymentMethod: a.PaymentMethod,
+	})
+	if err != nil {
+		return Plan{}, err
+	}
+	p.describeTerms(&plan, describeNew(plan))
+	return plan, nil
+}

@@ -1,0 +1,83 @@
+package preview
+
+import (
+	"context"
+
+	"github.com/bookgate/bookgate/policy"
+	"github.com/bookgate/bookgate/providers"
+)
+
+var cancelBooking = Kind{
+	Name:        "cancel_booking",
+	Title:       "Cancel a booking",
+	Purpose:     "Call when the person wants to cancel. Gives the fee and refund that apply now.",
+	Scope:       policy.BookingsManage,
+	Destructive: true,
+	newArgs:     func() Args { return &cancelArgs{} },
+	apply: func(ctx context.Context, p providers.Provider, w providers.Write) (providers.Receipt, error) {
+		return p.Cancel(ctx, w)
+	},
+	readBack: readBackIf(func(now providers.Booking, _ providers.Write) bool {
+		return now.Status == providers.Cancelled || now.Status == providers.CancellationRequested
+	}),
+}
+
+var deleteBooking = Kind{
+	Name:        "delete_booking",
+	Title:       "Delete a booking",
+	Purpose:     "Call only to strike a booking that was entered by mistake; otherwise cancel. A live one costs its cancellation fee.",
+	Scope:       policy.BookingsDelete,
+	Destructive: true,
+	newArgs:     func() Args { return &deleteArgs{} },
+	apply: func(ctx context.Context, p providers.Provider, w providers.Write) (providers.Receipt, error) {
+		deleter, err := able[providers.Deleter](p, "delete")
+		if err != nil {
+			return providers.Receipt{}, providers.NotSent(err)
+		}
+		return deleter.Delete(ctx, w)
+	},
+	readBack: readBackIf(func(now providers.Booking, _ providers.Write) bool { return now.Status == providers.Deleted }),
+}
+
+type cancelArgs struct {
+	BookingID string `json:"booking_id" arg:"required" help:"From list_bookings."`
+}
+
+type deleteArgs cancelArgs
+
+func (a *cancelArgs) plan(ctx context.Context, p *planner) (Plan, error) {
+	b, err := p.booking(ctx, a.BookingID)
+	if err != nil {
+		return Plan{}, err
+	}
+	if err := p.checkLive(b, "cancelled"); err != nil {
+		return Plan{}, err
+	}
+	return p.end(ctx, "Cancel", b)
+}
+
+func (a *deleteArgs) plan(ctx context.Context, p *planner) (Plan, error) {
+	b, err := p.booking(ctx, a.BookingID)
+	if err != nil {
+		return Plan{}, err
+	}
+	if _, err := able[providers.Deleter](p.provider, "delete"); err != nil {
+		return Plan{}, err
+	}
+	if b.Status == providers.Deleted {
+		return Plan{}, p.checkLive(b, "deleted")
+	}
+	return p.end(ctx, "Delete", b)
+}
+
+// end plans a write after which the booking takes no table.
+func (p *planner) end(ctx context.Context, verb string, b providers.Booking) (Plan, error) {
+	plan := p.start()
+	plan.Before, plan.Charge = &b, &b.Cancelling
+	plan.Costly = policy.CostlyCharge(b.Terms, b.Cancelling)
+	plan.Summary = describeEnd(verb, b)
+	if !b.Cancelling.Fee.IsZero() {
+		plan.warn("fee_applies", "The fee for doing this now is "+b.Cancelling.Fee.String()+".")
+	}
+	return plan, p.checkConflicts(ctx, plan)
+}

@@ -1,0 +1,140 @@
+package preview
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/bookgate/bookgate/policy"
+	"github.com/bookgate/bookgate/providers"
+)
+
+var updateBooking = Kind{
+	Name:        "update_booking",
+	Title:       "Change a booking",
+	Purpose:     "Call to move or edit a booking; give only what changes. The old slot stays booked until the change is committed.",
+	Scope:       policy.BookingsManage,
+	Destructive: true,
+	newArgs:     func() Args { return &updateArgs{} },
+	apply: func(ctx context.Context, p providers.Provider, w providers.Write) (providers.Receipt, error) {
+		updater, err := able[providers.Updater](p, "change")
+		if err != nil {
+			return providers.Receipt{}, providers.NotSent(err)
+		}
+		return updater.Update(ctx, w)
+	},
+	readBack: readBackIf(func(now providers.Booking, w providers.Write) bool {
+		return now.Status.Live() && len(changes(now, *w.After)) == 0
+	}),
+}
+
+type updateArgs struct {
+	BookingID       string              `json:"booking_id" arg:"required" help:"From list_bookings."`
+	Date            providers.Date      `json:"date,omitempty" help:"YYYY-MM-DD at the venue."`
+	Time            *providers.WallTime `json:"time,omitempty" help:"HH:MM on the venue's clock."`
+	PartySize       int                 `json:"party_size,omitempty" arg:"min=1,max=100"`
+	Option          string              `json:"option,omitempty" help:"Seating area."`
+	Weekday         string              `json:"weekday,omitempty" help:"Checked against the date."`
+	GuestName       string              `json:"guest_name,omitempty" arg:"max=100"`
+	GuestPhone      string              `json:"guest_phone,omitempty"`
+	GuestEmail      string              `json:"guest_email,omitempty"`
+	Notes           string              `json:"notes,omitempty" arg:"max=1000" help:"Replaces the note."`
+	ClearGuestPhone bool                `json:"clear_guest_phone,omitempty"`
+	ClearGuestEmail bool                `json:"clear_guest_email,omitempty"`
+	ClearNotes      bool                `json:"clear_notes,omitempty"`
+	AllowDuplicate  bool                `json:"allow_duplicate,omitempty" help:"Only if the person wants it to overlap another of theirs."`
+}
+
+func (a *updateArgs) plan(ctx context.Context, p *planner) (Plan, error) {
+	before, err := p.booking(ctx, a.BookingID)
+	if err != nil {
+		return Plan{}, err
+	}
+	if _, err := able[providers.Updater](p.provider, "change"); err != nil {
+		return Plan{}, err
+	}
+	if err := p.checkLive(before, "changed"); err != nil {
+		return Plan{}, err
+	}
+	after, err := a.edit(before)
+	if err != nil {
+		return Plan{}, err
+	}
+	request := a.request(before)
+	if err := checkWeekday(request.Date, a.Weekday); err != nil {
+		return Plan{}, err
+	}
+
+	plan := p.start()
+	plan.Before, plan.After, plan.AllowDuplicate = &before, &after, a.AllowDuplicate
+	if sameTable(request, before) {
+		err = p.checkConflicts(ctx, plan)
+	} else {
+		err = p.place(ctx, &plan, request)
+	}
+	if err != nil {
+		return Plan{}, err
+	}
+	if len(changes(before, after)) == 0 {
+		return Plan{}, p.moot(providers.Refuse(providers.InvalidArgument, "Booking %s is already as asked.", before.Code).
+			Then("Give at least one field that differs. To remove a note, phone or e-mail address, set its clear_ flag."))
+	}
+	if a.Option == "" && after.Option != before.Option {
+		plan.warn("option_changed", fmt.Sprintf("No table is free in %s, so the change moves the party to %s.", before.Option, after.Option))
+	}
+	plan.Costly = policy.CostlyChange(before.Terms, after.Terms, p.now)
+	p.describeTerms(&plan, describeChange(plan))
+	return plan, nil
+}
+
+// edit returns the booking with everything changed but its slot.
+func (a *updateArgs) edit(b providers.Booking) (providers.Booking, error) {
+	for _, field := range []struct {
+		name   string
+		target *string
+		value  string
+		clear  bool
+	}{
+		{"guest_name", &b.Guest.Name, a.GuestName, false},
+		{"guest_phone", &b.Guest.Phone, a.GuestPhone, a.ClearGuestPhone},
+		{"guest_email", &b.Guest.Email, a.GuestEmail, a.ClearGuestEmail},
+		{"notes", &b.Notes, a.Notes, a.ClearNotes},
+	} {
+		switch value := providers.CleanText(field.value); {
+		case field.clear && value != "":
+			return b, invalid("Both %s and clear_%[1]s are given.", field.name).Then("Give only the one that the person wants.")
+		case field.clear || value != "":
+			*field.target = value
+		}
+	}
+	b.PartySize = cmp.Or(a.PartySize, b.PartySize)
+	b.OptionChosen = b.OptionChosen || a.Option != ""
+	var err error
+	b.Guest, err = cleanGuest(b.Guest)
+	return b, err
+}
+
+// request returns the slot that the booking should have afterwards.
+func (a *updateArgs) request(b providers.Booking) providers.Request {
+	r := providers.Request{
+		SlotQuery: providers.SlotQuery{VenueID: b.VenueID, Date: cmp.Or(a.Date, b.Date()), PartySize: cmp.Or(a.PartySize, b.PartySize)},
+		Time:      b.Time(), Option: a.Option, Changing: &b,
+	}
+	switch {
+	case a.Time != nil:
+		r.Time = *a.Time
+	case r.Date != b.Date():
+		r.Time.Offset = "" // it told two hours apart only on the old date
+	}
+	if r.Option == "" && b.OptionChosen {
+		r.Option = b.Option
+	}
+	return r
+}
+
+// sameTable reports whether a request asks for what the booking already has.
+func sameTable(r providers.Request, b providers.Booking) bool {
+	starts := r.Time.On(r.Date, b.Zone)
+	return len(starts) == 1 && starts[0].Equal(b.Start) && r.PartySize == b.PartySize &&
+		(r.Option == "" || providers.SameName(r.Option, b.Option))
+}

@@ -1,0 +1,62 @@
+package preview
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/bookgate/bookgate/audit"
+)
+
+// Errors of a [Store].
+var (
+	ErrNoOperation = errors.New("no such operation")
+	ErrMoved       = errors.New("the operation changed meanwhile")
+)
+
+// Store keeps the ledger of operations and the audit log.
+type Store interface {
+	// View runs read over one consistent state.
+	View(ctx context.Context, read func(Ledger) error) error
+	// Update runs write in one transaction, ordered against every other writer
+	// in any process. When it returns nil the change is durable. It may run
+	// write again, so write must have no other effect.
+	Update(ctx context.Context, write func(Tx) error) error
+}
+
+// Ledger reads operations. No method reads more than it returns or counts.
+type Ledger interface {
+	// Operation returns one operation, or ErrNoOperation.
+	Operation(id string) (Operation, error)
+	// Around returns anyone's previewed and unsettled operations on the bookings
+	// of one owner that start within two days of a time.
+	Around(owner string, start time.Time) ([]Operation, error)
+	// OnBooking returns everyone's claimed operations on a booking, oldest first.
+	OnBooking(bookingID string) ([]Operation, error)
+	// Recent returns a user's unsettled operations and their latest n, newest first.
+	Recent(user string, n int) ([]Operation, error)
+	// Unsettled returns everyone's committing and unknown operations.
+	Unsettled() ([]Operation, error)
+	// Lapsed returns at most n previewed operations whose time has run out.
+	Lapsed(now time.Time, n int) ([]Operation, error)
+
+	// Mark returns the present place in the order of all changes.
+	Mark() (int64, error)
+	// CommittedSince returns the operations on one owner's bookings at a venue that were committed after a mark.
+	CommittedSince(owner, venueID string, mark int64) ([]Operation, error)
+
+	// CountHolds counts a user's open and unsettled operations that hold a slot.
+	CountHolds(user string, now time.Time) (int, error)
+	// CountCommits counts a user's committed and unsettled operations claimed after a time.
+	CountCommits(user string, since time.Time) (int, error)
+}
+
+// Tx is a [Ledger] that can be written. Log the entry before the change that it describes.
+type Tx interface {
+	Ledger
+	Log(entries ...audit.Record) error
+	Insert(op Operation) error
+	// Replace is for [Move]. It returns ErrMoved unless the stored state,
+	// attempt and need are still those of from.
+	Replace(from, to Operation) error
+}

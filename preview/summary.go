@@ -1,0 +1,134 @@
+package preview
+
+import (
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/bookgate/bookgate/providers"
+)
+
+// A summary is one line in bookgate's words. Of other people's text it holds
+// only cleaned names, never a note or a policy.
+
+func describeNew(plan Plan) string {
+	line := "Book a table at " + describe(*plan.After)
+	if plan.After.Notes != "" {
+		line += ", with a note"
+	}
+	return line
+}
+
+func describeChange(plan Plan) string {
+	return fmt.Sprintf("Change booking %s at %s: %s",
+		plan.Before.Code, describe(*plan.Before), strings.Join(changes(*plan.Before, *plan.After), ", "))
+}
+
+func describeEnd(verb string, b providers.Booking) string {
+	return fmt.Sprintf("%s booking %s at %s; fee %s, refund %s.", verb, b.Code, describe(b), b.Cancelling.Fee, b.Cancelling.Refund)
+}
+
+func describe(b providers.Booking) string {
+	where := providers.CleanName(b.VenueName)
+	if b.Option != "" {
+		where += " (" + providers.CleanName(b.Option) + ")"
+	}
+	return fmt.Sprintf("%s on %s for %d, guest %s", where, b.Zone.Long(b.Start), b.PartySize, providers.CleanName(b.Guest.Name))
+}
+
+// changes lists what differs between two states of a booking.
+func changes(before, after providers.Booking) []string {
+	var list []string
+	if !before.Start.Equal(after.Start) {
+		list = append(list, "move to "+after.Zone.Long(after.Start))
+	}
+	if before.PartySize != after.PartySize {
+		list = append(list, fmt.Sprintf("party of %d", after.PartySize))
+	}
+	if before.Option != after.Option {
+		list = append(list, strings.TrimSpace("new seating "+providers.CleanName(after.Option)))
+	}
+	if before.Guest.Name != after.Guest.Name {
+		list = append(list, "new guest name "+providers.CleanName(after.Guest.Name))
+	}
+	for _, field := range []struct{ name, before, after string }{
+		{"phone number", before.Guest.Phone, after.Guest.Phone},
+		{"e-mail address", before.Guest.Email, after.Guest.Email},
+		{"note", before.Notes, after.Notes},
+	} {
+		switch field.after {
+		case field.before:
+		case "":
+			list = append(list, "remove the "+field.name)
+		default:
+			list = append(list, "new "+field.name)
+		}
+	}
+	return list
+}
+
+// describeTerms completes the summary of a booking that will stand with the money at stake.
+func (p *planner) describeTerms(plan *Plan, action string) {
+	if plan.AllowDuplicate {
+		action += ", duplicate allowed"
+	}
+	terms := plan.After.Terms
+	plan.Summary = fmt.Sprintf("%s; %s; %s.", action, describePayment(terms), describeCancellation(terms, plan.After.Zone, p.now))
+	if fee := terms.FeeAt(p.now); fee != nil && !fee.IsZero() {
+		plan.warn("no_free_cancellation", "Free cancellation has already ended: cancelling this booking would cost "+fee.String()+".")
+	}
+}
+
+func describePayment(t providers.Terms) string {
+	line := "due now " + t.DueNow.String()
+	switch {
+	case t.DueNow.IsZero() && t.Total.IsZero():
+		line = "nothing to pay now"
+	case t.DueNow.String() != t.Total.String():
+		line += " of a total of " + t.Total.String()
+	}
+	if t.CardLast4 != "" {
+		line += ", card ending " + providers.CleanName(t.CardLast4)
+	}
+	return line
+}
+
+func describeCancellation(t providers.Terms, zone providers.Zone, now time.Time) string {
+	switch {
+	case t.CancellationFee.IsZero():
+		return "no cancellation fee"
+	case t.FreeUntil == nil:
+		return fmt.Sprintf("cancellation fee %s, deadline unknown", t.CancellationFee)
+	case now.Before(*t.FreeUntil):
+		return fmt.Sprintf("free cancellation until %s, then %s", zone.Long(*t.FreeUntil), t.CancellationFee)
+	}
+	return fmt.Sprintf("free cancellation has ended, fee %s", t.CancellationFee)
+}
+
+func (p *Plan) warn(code, message string) {
+	p.Warnings = append(p.Warnings, providers.Warning{Code: code, Message: message})
+}
+
+// HasSummary reports whether s is the plan's summary, whatever a model or a
+// chat window did to its case, its spacing and the style of its quotes and dashes.
+func (p Plan) HasSummary(s string) bool {
+	return s == p.Summary || plainSummary(s) == plainSummary(p.Summary)
+}
+
+func plainSummary(s string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case unicode.IsSpace(r):
+			return -1
+		case unicode.Is(unicode.Quotation_Mark, r) || strings.ContainsRune("`ʼ′", r):
+			return '\''
+		case unicode.Is(unicode.Dash, r):
+			return '-'
+		}
+		return r
+	}, cases.Fold().String(norm.NFKC.String(s)))
+}

@@ -1,0 +1,96 @@
+// Package house is the built-in inventory: restaurants that their owners
+// describe in a file, with their tables, holds and bookings in bookgate's own
+// database. To the pipeline it is a provider like any other.
+//
+// Invariants:
+//   - No two live bookings overlap at one table, whatever holds say.
+//   - A hold that has not expired keeps its table from everyone else.
+//   - A write checks the terms shown and the booking's version, takes effect and
+//     records its key in one transaction, so each key applies at most once.
+//   - A booking keeps the cancellation policy that it was made under.
+package house
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/bookgate/bookgate/internal/store"
+	"github.com/bookgate/bookgate/internal/venuefile"
+	"github.com/bookgate/bookgate/providers"
+)
+
+const name = "house"
+
+// House is the provider. It is safe for concurrent use.
+type House struct {
+	db      *store.DB
+	now     func() time.Time
+	samples []venuefile.Venue
+}
+
+var _ interface {
+	providers.Provider
+	providers.Holder
+	providers.Updater
+	providers.Deleter
+	providers.KeyCloser
+} = (*House)(nil)
+
+// New returns the inventory in db. Sample venues are offered beside the stored
+// ones but never stored, so they are gone when a server starts without them.
+func New(db *store.DB, now func() time.Time, samples ...venuefile.Venue) *House {
+	return &House{db: db, now: now, samples: samples}
+}
+
+// Name implements [providers.Provider].
+func (*House) Name() string { return name }
+
+// Account implements [providers.Provider]. There are no accounts: a user books under any name.
+func (*House) Account(context.Context, providers.Actor) (providers.Account, error) {
+	return providers.Account{}, nil
+}
+
+// Check implements [providers.Provider]. Nothing can be booked while the log cannot be added to.
+func (h *House) Check(ctx context.Context, _ providers.Actor) error {
+	_, err := h.db.Checkpoint(ctx)
+	return err
+}
+
+// Venue implements [providers.Provider].
+func (h *House) Venue(ctx context.Context, _ providers.Actor, venueID string) (described providers.Venue, err error) {
+	err = h.db.Read(ctx, func(tx *store.Tx) error {
+		v, err := h.venue(tx, venueID)
+		if err == nil {
+			described = v.describe()
+		}
+		return err
+	})
+	return described, err
+}
+
+// venue is a venue file with the rules that follow from it.
+type venue struct{ venuefile.Venue }
+
+func (v venue) id() string { return providers.VenueID(name, v.ID) }
+
+func (h *House) venue(tx *store.Tx, venueID string) (v venue, err error) {
+	var description []byte
+	err = tx.Get(`SELECT description FROM house_venues WHERE id = $1`, store.Args{venueID}, &description)
+	if store.IsNoRow(err) {
+		for _, sample := range h.samples {
+			if v = (venue{sample}); v.id() == venueID {
+				return v, nil
+			}
+		}
+		return venue{}, providers.NoVenue(venueID)
+	}
+	if err != nil {
+		return v, err
+	}
+	if err := json.Unmarshal(description, &v.Venue); err != nil {
+		return v, fmt.Errorf("decode the venue %s: %w", venueID, err)
+	}
+	return v, nil
+}
