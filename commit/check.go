@@ -67,9 +67,10 @@ func (a *attempt) closed(state preview.State) error {
 	case preview.Superseded:
 		return providers.Refuse(providers.TokenVoid, "This preview was superseded by a newer one.").
 			Then("Use the confirm_token and summary of the latest preview.")
+	default:
+		return providers.Refuse(providers.TokenVoid, "This preview was %s.", state).
+			Then("Call %s again only if the person asks for it.", a.Kind.PreviewTool())
 	}
-	return providers.Refuse(providers.TokenVoid, "This preview was %s.", state).
-		Then("Call %s again only if the person asks for it.", a.Kind.PreviewTool())
 }
 
 func (a *attempt) checkSummary(context.Context) error {

@@ -120,4 +120,3 @@ func (db *DB) Checkpoint(ctx context.Context) (checkpoint string, err error) {
 	})
 	return checkpoint, err
 }
-

@@ -57,15 +57,15 @@ func (db *DB) migrate(ctx context.Context) error {
 		if version, err = storedVersion(ctx, t.tx); err != nil {
 			return err
 		}
-		script := `CREATE TABLE IF NOT EXISTS schema_version (version INTEGER NOT NULL); DELETE FROM schema_version;`
+		script := []byte(`CREATE TABLE IF NOT EXISTS schema_version (version INTEGER NOT NULL); DELETE FROM schema_version;`)
 		for _, name := range migrations()[version:] {
 			step, err := migrationFiles.ReadFile(name)
 			if err != nil {
 				return err
 			}
-			script += string(step)
+			script = append(script, step...)
 		}
-		_, err := t.tx.ExecContext(ctx, script+fmt.Sprintf(`INSERT INTO schema_version VALUES (%d);`, schemaVersion()))
+		_, err := t.tx.ExecContext(ctx, fmt.Sprintf(`%s INSERT INTO schema_version VALUES (%d);`, script, schemaVersion()))
 		return err
 	})
 }

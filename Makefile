@@ -1,0 +1,33 @@
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
+GOLANGCI_LINT ?= golangci-lint
+BINARY := bin/bookgate$(shell go env GOEXE)
+
+.PHONY: build demo test test-integration lint docs bench
+
+build:
+	CGO_ENABLED=0 go build -trimpath -ldflags '-X main.version=$(VERSION)' -o $(BINARY) ./cmd/bookgate
+
+demo: build
+	@$(BINARY) demo
+
+# Needs only Go. Many tests run a binary that they build, which Go's test cache cannot see.
+test:
+	go test -count=1 ./...
+
+# Needs Node.js 22 and npm on the path.
+test-integration:
+	cd internal/interop && npm ci --ignore-scripts --no-audit --no-fund
+	go test -count=1 -tags integration ./internal/interop/...
+
+lint:
+	go vet ./...
+	go vet -tags gatetest,integration ./...
+	$(GOLANGCI_LINT) run
+	$(GOLANGCI_LINT) run --build-tags gatetest,integration
+
+# Rewrites docs/tools.md and the tool list's snapshot from the code.
+docs:
+	go test -count=1 ./internal/tools -run Generated -update
+
+bench:
+	go test -run '^$$' -bench . -benchmem ./internal/gateway

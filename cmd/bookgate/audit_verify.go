@@ -1,0 +1,145 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/bookgate/bookgate/audit"
+)
+
+func auditVerifyCommand() *cobra.Command {
+	var checkpointFile, publicKey string
+	cmd := &cobra.Command{
+		Use:   "verify",
+		Short: "Check that no entry was changed, removed or reordered",
+		Long: "Check every entry against the log's signed head, and exit non-zero if one fails. The key comes from\n" +
+			"outside the database: from the master key, or from --public-key. Only a checkpoint that you kept\n" +
+			"elsewhere can show that the log's end was cut off, or the whole folder rolled back.",
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			var kept string
+			if cmd.Flags().Changed("checkpoint") {
+				if kept, err = readSaved(checkpointFile); err != nil {
+					return fmt.Errorf("--checkpoint: %w. Name a file that `bookgate audit checkpoint` wrote", err)
+				}
+			}
+			return withFolder(cmd, func(f folder) error {
+				key, err := f.verifyingKey(cmd.Context(), cmd.Flags().Changed("public-key"), publicKey)
+				if err != nil {
+					return err
+				}
+				return verify(cmd, f, key, kept)
+			})
+		},
+	}
+	cmd.Flags().StringVar(&checkpointFile, "checkpoint", "", "also check against the checkpoint in this `file`")
+	cmd.Flags().StringVar(&publicKey, "public-key", "", "use this public `key`, or the one in this file, instead of the master key")
+	return cmd
+}
+
+func verify(cmd *cobra.Command, f folder, key audit.PublicKey, kept string) error {
+	report, err := f.VerifyLog(cmd.Context(), key, kept)
+	if fault, ok := errors.AsType[*audit.Fault](err); ok {
+		return fmt.Errorf("the audit log does NOT verify: %w. Keep this data folder unchanged as evidence, and compare it with a backup", fault)
+	}
+	if err != nil {
+		return err
+	}
+	out := cmd.OutOrStdout()
+	fmt.Fprintf(out, "The audit log verifies: %s, root %s.\n", count(report.Entries, "entry", "entries"), report.Root)
+	switch report.Vouched {
+	case 0:
+		fmt.Fprintln(out, "Without --checkpoint this cannot vouch for the end: a folder that was rolled back would verify too.")
+	case report.Entries:
+		fmt.Fprintln(out, "It is the log of the checkpoint, up to its last entry.")
+	default:
+		fmt.Fprintf(out, "It continues the log of the checkpoint, which vouches for it up to entry %d.\n", report.Vouched)
+	}
+	return nil
+}
+
+func (f folder) verifyingKey(ctx context.Context, given bool, text string) (key audit.PublicKey, err error) {
+	if !given {
+		keys, err := f.unlock(ctx)
+		return keys.Audit, err
+	}
+	if key, err = audit.ParsePublicKey(text); err == nil {
+		return key, nil
+	}
+	if text, err = readSaved(text); err != nil {
+		return key, fmt.Errorf("--public-key is neither a key as `bookgate audit public-key` prints one, nor a file: %w", err)
+	}
+	if key, err = audit.ParsePublicKey(text); err != nil {
+		return key, fmt.Errorf("--public-key: %w", err)
+	}
+	return key, nil
+}
+
+// readSaved reads a few lines that a person saved or pasted, undoing what
+// PowerShell's redirection, an editor or an e-mail does to them.
+func readSaved(path string) (string, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer f.Close()
+	const longest = 16 << 10
+	b, err := io.ReadAll(transform.NewReader(io.LimitReader(f, longest), unicode.BOMOverride(transform.Nop)))
+	if err != nil {
+		return "", err
+	}
+	var text strings.Builder
+	for line := range strings.Lines(strings.TrimSpace(string(b))) {
+		text.WriteString(strings.TrimSpace(line) + "\n")
+	}
+	if text.Len() == 0 {
+		return "", fmt.Errorf("%s is empty", path)
+	}
+	return text.String(), nil
+}
+
+func auditCheckpointCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "checkpoint",
+		Short:   "Print the signed head, to keep somewhere else",
+		Example: "  bookgate audit checkpoint > checkpoint.txt\n  bookgate audit verify --checkpoint checkpoint.txt",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return withFolder(cmd, func(f folder) error {
+				if _, err := f.unlock(cmd.Context()); err != nil {
+					return err
+				}
+				checkpoint, err := f.Checkpoint(cmd.Context())
+				if err == nil {
+					_, err = fmt.Fprint(cmd.OutOrStdout(), checkpoint)
+				}
+				return err
+			})
+		},
+	}
+}
+
+func auditPublicKeyCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "public-key",
+		Short: "Print the key with which anyone can verify the log",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return withFolder(cmd, func(f folder) error {
+				keys, err := f.unlock(cmd.Context())
+				if err == nil {
+					_, err = fmt.Fprintln(cmd.OutOrStdout(), keys.Audit)
+				}
+				return err
+			})
+		},
+	}
+}

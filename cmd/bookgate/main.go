@@ -1,0 +1,100 @@
+// Command bookgate is an MCP server that lets an AI assistant book tables
+// safely, and the command line of the people who run it.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/bookgate/bookgate/config"
+	"github.com/bookgate/bookgate/providers"
+)
+
+// version is set by the Makefile.
+var version = ""
+
+func main() { os.Exit(run()) }
+
+func run() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // the first signal lets claimed writes finish; a second ends the process
+
+	if err := rootCommand().ExecuteContext(ctx); err != nil {
+		fmt.Fprintln(os.Stderr, "bookgate:", providers.CleanText(err.Error()))
+		return 1
+	}
+	return 0
+}
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "bookgate",
+		Short: "Let an AI assistant book tables safely",
+		Long: "bookgate is an MCP server that books restaurant tables. Every write is a preview that holds\n" +
+			"the table and a commit that acts once, and everything is kept in a signed log.\n\n" +
+			"Start with `bookgate demo`, then `bookgate connect claude-desktop --access edit --demo`.",
+		Version:       buildVersion(),
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.SetVersionTemplate("bookgate {{.Version}}\n")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w. See `%s --help`", err, cmd.CommandPath())
+	})
+	config.AddDataDirFlag(root.PersistentFlags())
+	root.AddCommand(
+		demoCommand(),
+		serveCommand(),
+		connectCommand(),
+		group("venue", "Describe your restaurant", venueApplyCommand()),
+		group("bookings", "See the bookings at your venues", bookingsListCommand()),
+		group("audit", "Read and verify the audit log",
+			auditListCommand(), auditShowCommand(), auditVerifyCommand(), auditCheckpointCommand(), auditPublicKeyCommand()),
+		&cobra.Command{
+			Use: "version", Short: "Print the version", Args: cobra.NoArgs,
+			Run: func(cmd *cobra.Command, _ []string) { fmt.Fprintln(cmd.OutOrStdout(), "bookgate", buildVersion()) },
+		},
+	)
+	return root
+}
+
+// group returns a command that only holds others. Left to itself, cobra answers
+// a mistyped subcommand with the help and success, which a script would miss.
+func group(name, short string, commands ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: name, Short: short,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return cmd.Help()
+			}
+			return fmt.Errorf("there is no command `%s %s`. See `%[1]s --help`", cmd.CommandPath(), args[0])
+		},
+	}
+	cmd.AddCommand(commands...)
+	return cmd
+}
+
+// oneArg requires the single argument that a command's usage names.
+func oneArg(cmd *cobra.Command, args []string) error {
+	if len(args) != 1 {
+		return fmt.Errorf("this command takes one argument, and got %d. Use it as `%s`", len(args), cmd.UseLine())
+	}
+	return nil
+}
+
+func buildVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" && info.Main.Version != "(devel)" && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	if version == "" {
+		return "dev"
+	}
+	return version
+}

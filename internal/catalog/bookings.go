@@ -1,0 +1,109 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/bookgate/bookgate/providers"
+)
+
+// Listing selects one page of bookings.
+type Listing struct {
+	VenueID  string
+	From, To providers.Date
+	Text     string
+	Status   string // one of Statuses; "" is live
+	Cursor   string
+	Limit    int
+}
+
+// Page is a part of a list, in order of start.
+type Page struct {
+	Bookings []providers.Booking
+	Cursor   string // for the next page; "" on the last
+	Failures []Failure
+}
+
+// Statuses are the values of [Listing.Status].
+var Statuses = []string{
+	"live", "all", string(providers.Confirmed), string(providers.Pending), string(providers.CancellationRequested),
+	string(providers.Cancelled), string(providers.Deleted),
+}
+
+func statusesOf(name string) ([]providers.Status, error) {
+	switch name = strings.Replace(strings.ToLower(name), "canceled", "cancelled", 1); {
+	case name == "" || name == "live":
+		return providers.LiveStatuses(), nil
+	case name == "all":
+		return nil, nil
+	case slices.Contains(Statuses, name):
+		return []providers.Status{providers.Status(name)}, nil
+	}
+	return nil, invalid("There is no status %s.", providers.Quoted(name)).Then("Use one of: %s.", strings.Join(Statuses, ", "))
+}
+
+// Bookings lists the bookings that the actor may see, at every provider.
+func (c Catalog) Bookings(ctx context.Context, actor providers.Actor, l Listing) (page Page, err error) {
+	// One more than a page tells whether there is another.
+	q := providers.BookingQuery{VenueID: l.VenueID, From: l.From, To: l.To, Text: l.Text, Limit: l.Limit + 1}
+	if l.From != "" && l.To != "" && l.From > l.To {
+		return page, invalid("The first date, %s, is after the last, %s.", l.From, l.To).Then("Swap from and to.")
+	}
+	if q.Statuses, err = statusesOf(l.Status); err != nil {
+		return page, err
+	}
+	if q.After, err = parseCursor(l.Cursor); err != nil {
+		return page, err
+	}
+	set := c.Providers
+	if l.VenueID != "" {
+		p, err := set.ForVenue(l.VenueID)
+		if err != nil {
+			return page, err
+		}
+		set = providers.Set{p}
+	}
+	page.Bookings, page.Failures, err = fanOut(ctx, set, func(ctx context.Context, p providers.Provider) ([]providers.Booking, error) {
+		found, err := p.List(ctx, actor, q)
+		if err == nil && len(found) == 0 && l.VenueID != "" {
+			_, err = p.Venue(ctx, actor, l.VenueID) // a mistyped id must not read as "no bookings"
+		}
+		return found, err
+	})
+	slices.SortFunc(page.Bookings, func(a, b providers.Booking) int { return cmp.Or(a.Start.Compare(b.Start), cmp.Compare(a.ID, b.ID)) })
+	if len(page.Bookings) > l.Limit {
+		page.Bookings = page.Bookings[:l.Limit]
+		last := page.Bookings[l.Limit-1]
+		page.Cursor = base64.RawURLEncoding.EncodeToString(fmt.Appendf(nil, "%d %s", last.Start.UnixMilli(), last.ID))
+	}
+	return page, err
+}
+
+func parseCursor(cursor string) (providers.Position, error) {
+	if cursor == "" {
+		return providers.Position{}, nil
+	}
+	text, decodeErr := base64.RawURLEncoding.DecodeString(cursor)
+	start, id, _ := strings.Cut(string(text), " ")
+	millis, parseErr := strconv.ParseInt(start, 10, 64)
+	if decodeErr != nil || parseErr != nil || id == "" {
+		return providers.Position{}, invalid("The argument cursor is not a next_cursor of list_bookings.").
+			Then("Copy it exactly, or leave it out to start from the first page.")
+	}
+	return providers.Position{Start: time.UnixMilli(millis), ID: id}, nil
+}
+
+// Booking reads one booking afresh.
+func (c Catalog) Booking(ctx context.Context, actor providers.Actor, id string) (providers.Booking, error) {
+	p, err := c.Providers.ForBooking(id)
+	if err != nil {
+		return providers.Booking{}, err
+	}
+	return p.Get(ctx, actor, id)
+}

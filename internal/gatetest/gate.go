@@ -1,0 +1,188 @@
+package gatetest
+
+import (
+	"context"
+	"encoding/json"
+	"math"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"github.com/bookgate/bookgate/commit"
+	"github.com/bookgate/bookgate/config"
+	"github.com/bookgate/bookgate/internal/catalog"
+	"github.com/bookgate/bookgate/internal/gateway"
+	"github.com/bookgate/bookgate/internal/store"
+	"github.com/bookgate/bookgate/policy"
+	"github.com/bookgate/bookgate/preview"
+	"github.com/bookgate/bookgate/providers"
+)
+
+// Gate is a gateway in the test's own process.
+type Gate struct {
+	*gateway.Gateway
+	t     testing.TB
+	clock *atomic.Int64
+}
+
+// Open returns a gateway with these venues, no limits, and its clock at [Start].
+func Open(t testing.TB, venues ...string) *Gate {
+	t.Helper()
+	g := &Gate{t: t, clock: new(atomic.Int64)}
+	g.SetClock(Start)
+	settings := config.Default()
+	settings.DataDir, settings.Limits = t.TempDir(), policy.Limits{}
+	g.open(gateway.Options{Settings: settings, Log: zerolog.Nop(), Now: func() time.Time { return time.Unix(0, g.clock.Load()) }})
+	for _, yaml := range venues {
+		g.Apply(yaml)
+	}
+	return g
+}
+
+func (g *Gate) open(o gateway.Options) {
+	g.t.Helper()
+	opened, err := gateway.Open(context.Background(), o)
+	Must(g.t, err)
+	g.t.Cleanup(func() { Must(g.t, opened.Close(context.Background())) })
+	g.Gateway = opened
+}
+
+// Twin returns another gateway on the same folder and clock, which shares
+// nothing else, as a second process would. adjust may be nil.
+func (g *Gate) Twin(adjust func(*preview.Config)) *Gate {
+	g.t.Helper()
+	twin, options := &Gate{t: g.t, clock: g.clock}, g.Options
+	options.Adjust = adjust
+	twin.open(options)
+	return twin
+}
+
+// SetClock sets the time, which then stands still.
+func (g *Gate) SetClock(t time.Time) { g.clock.Store(t.UnixNano()) }
+
+// Advance moves the clock on.
+func (g *Gate) Advance(d time.Duration) { g.clock.Add(int64(d)) }
+
+// Apply stores a venue file.
+func (g *Gate) Apply(yaml string) {
+	g.t.Helper()
+	_, err := g.House.Apply(context.Background(), parseVenue(g.t, yaml))
+	Must(g.t, err)
+}
+
+// Guest returns a caller with the full tier, whose client has no forms.
+func Guest(name string) policy.Caller {
+	return policy.Caller{User: "u_" + name, Grant: "stdio", Client: "test", Role: policy.Guest, Tier: policy.Full, Mode: policy.ModeAskUser}
+}
+
+// Kind returns the kind of write "create", "update", "cancel" or "delete".
+func Kind(verb string) preview.Kind {
+	kind, err := preview.KindNamed(verb + "_booking")
+	if err != nil {
+		panic(err)
+	}
+	return kind
+}
+
+// TryPreview previews a write of a [Kind].
+func (g *Gate) TryPreview(c policy.Caller, verb string, args Args) (preview.Preview, error) {
+	return g.Previews.Preview(context.Background(), c, Kind(verb), func(into preview.Args) error {
+		encoded, err := json.Marshal(args)
+		if err != nil {
+			return err
+		}
+		return json.Unmarshal(encoded, into)
+	})
+}
+
+// Preview is TryPreview for one that must succeed.
+func (g *Gate) Preview(c policy.Caller, verb string, args Args) preview.Preview {
+	g.t.Helper()
+	p, err := g.TryPreview(c, verb, args)
+	Must(g.t, err)
+	return p
+}
+
+// Request returns the commit of a preview, as a model that copies well would send it.
+func Request(p preview.Preview) commit.Request {
+	kind, _ := preview.KindNamed(p.Kind)
+	return commit.Request{Kind: kind, Token: p.Token, Summary: p.Plan.Summary}
+}
+
+// TryCommit commits a preview.
+func (g *Gate) TryCommit(c policy.Caller, p preview.Preview) (commit.Outcome, error) {
+	return g.Commits.Commit(context.Background(), c, Request(p))
+}
+
+// Commit is TryCommit for one that must succeed.
+func (g *Gate) Commit(c policy.Caller, p preview.Preview) commit.Outcome {
+	g.t.Helper()
+	outcome, err := g.TryCommit(c, p)
+	Must(g.t, err)
+	return outcome
+}
+
+// Do previews and commits, and returns the booking as that leaves it.
+func (g *Gate) Do(c policy.Caller, verb string, args Args) providers.Booking {
+	g.t.Helper()
+	return g.Commit(c, g.Preview(c, verb, args)).Receipt.Booking
+}
+
+// Refused ends the test unless err is a refusal with that code, and a next step.
+func Refused(t testing.TB, err error, code providers.Code) *providers.Error {
+	t.Helper()
+	if providers.CodeOf(err) != code {
+		t.Fatalf("got %q (%v), want the refusal %s", providers.CodeOf(err), err, code)
+	}
+	refusal := providers.AsError(err)
+	if refusal.Next == "" {
+		t.Errorf("the refusal %s has no next step", code)
+	}
+	return refusal
+}
+
+// State returns an operation's stored state.
+func (g *Gate) State(id string) preview.State {
+	g.t.Helper()
+	op, err := g.Previews.Load(context.Background(), id)
+	Must(g.t, err)
+	return op.State
+}
+
+// Bookings returns everyone's bookings of any date, with a status as list_bookings takes it.
+func (g *Gate) Bookings(status string) []providers.Booking {
+	g.t.Helper()
+	page, err := g.Catalog.Bookings(context.Background(), providers.Actor{Staff: true},
+		catalog.Listing{From: "2000-01-01", Status: status, Limit: math.MaxInt32})
+	Must(g.t, err)
+	return page.Bookings
+}
+
+// Entries returns the log's entries that match.
+func (g *Gate) Entries(filter store.LogFilter) []store.LogEntry {
+	g.t.Helper()
+	entries, err := g.DB.LogEntries(context.Background(), filter, math.MaxInt32)
+	Must(g.t, err)
+	return entries
+}
+
+// Story returns the events of an operation's entries, separated by spaces.
+func (g *Gate) Story(id string) (events string) {
+	g.t.Helper()
+	for i, e := range g.Entries(store.LogFilter{Operation: id}) {
+		if i > 0 {
+			events += " "
+		}
+		events += string(e.Event)
+	}
+	return events
+}
+
+// Verify ends the test unless the log verifies.
+func (g *Gate) Verify() {
+	g.t.Helper()
+	_, err := g.DB.VerifyLog(context.Background(), g.Keys.Audit, "")
+	Must(g.t, err)
+}

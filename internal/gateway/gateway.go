@@ -1,0 +1,90 @@
+// Package gateway assembles the store, the providers and the pipeline, so that
+// the commands and the tests run on the very same wiring.
+package gateway
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"github.com/bookgate/bookgate/commit"
+	"github.com/bookgate/bookgate/config"
+	"github.com/bookgate/bookgate/internal/catalog"
+	"github.com/bookgate/bookgate/internal/masterkey"
+	"github.com/bookgate/bookgate/internal/store"
+	"github.com/bookgate/bookgate/internal/venuefile"
+	"github.com/bookgate/bookgate/policy"
+	"github.com/bookgate/bookgate/preview"
+	"github.com/bookgate/bookgate/providers"
+	"github.com/bookgate/bookgate/providers/house"
+)
+
+// Options say what to open.
+type Options struct {
+	Settings config.Settings
+	Samples  bool // also offer the sample venues
+	Now      func() time.Time
+	Log      zerolog.Logger
+	// Adjust, if set, may wrap the store or the providers before the pipeline gets them.
+	Adjust func(*preview.Config)
+}
+
+// Gateway is an open data folder with everything that runs on it.
+type Gateway struct {
+	Options
+	DB       *store.DB
+	Keys     store.Keys
+	House    *house.House
+	Catalog  catalog.Catalog
+	Previews *preview.Service
+	Commits  *commit.Service
+}
+
+// Open opens the data folder, and creates it on a first start.
+func Open(ctx context.Context, o Options) (*Gateway, error) {
+	db, err := store.Open(ctx, o.Settings.DataDir)
+	if err != nil {
+		return nil, err
+	}
+	g := &Gateway{Options: o, DB: db}
+	if g.Keys, err = db.Unlock(ctx, MasterKey(o.Settings), o.Now()); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	var samples []venuefile.Venue
+	if o.Samples {
+		samples = venuefile.Samples()
+	}
+	g.House = house.New(db, o.Now, samples...)
+
+	cfg := preview.Config{
+		Store: db, Providers: providers.Set{g.House}, Keys: g.Keys.Token,
+		Limits: o.Settings.Limits, TTL: o.Settings.Confirm.TTL, Now: o.Now, Log: o.Log,
+	}
+	if o.Adjust != nil {
+		o.Adjust(&cfg)
+	}
+	g.Catalog = catalog.Catalog{Providers: cfg.Providers, Now: o.Now}
+	g.Previews = preview.New(cfg)
+	g.Commits = commit.New(g.Previews)
+	return g, nil
+}
+
+// MasterKey says where the settings keep the master key.
+func MasterKey(s config.Settings) masterkey.Source {
+	return masterkey.Source{Setting: s.MasterKey, Dir: s.DataDir}
+}
+
+// StdioCaller returns the caller that the settings name, before their client is known.
+func (g *Gateway) StdioCaller(ctx context.Context) (policy.Caller, error) {
+	s := g.Settings
+	id, err := g.DB.UserID(ctx, s.User)
+	return policy.Caller{User: id, Grant: "stdio", Role: s.Role, Tier: s.Access, Mode: s.Confirm.Mode}, err
+}
+
+// Close finishes the writes that were claimed, then closes the database.
+func (g *Gateway) Close(ctx context.Context) error {
+	g.Commits.Drain(ctx)
+	return g.DB.Close()
+}

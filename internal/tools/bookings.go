@@ -1,0 +1,96 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/bookgate/bookgate/internal/catalog"
+	"github.com/bookgate/bookgate/internal/view"
+	"github.com/bookgate/bookgate/policy"
+	"github.com/bookgate/bookgate/preview"
+	"github.com/bookgate/bookgate/providers"
+)
+
+const usualPage = 25
+
+type listArgs struct {
+	From    providers.Date `json:"from" help:"First date, YYYY-MM-DD."`
+	To      providers.Date `json:"to" help:"Last date, YYYY-MM-DD."`
+	VenueID string         `json:"venue_id"`
+	Query   string         `json:"query" help:"Part of a guest's or venue's name, or a confirmation code."`
+	Status  string         `json:"status" help:"live (default), all, confirmed, pending, cancellation_requested, cancelled or deleted."`
+	Limit   int            `json:"limit" arg:"min=1,max=100" help:"Default 25."`
+	Cursor  string         `json:"cursor" help:"next_cursor of the page before, with the same filters."`
+}
+
+type listResult struct {
+	Bookings   []view.Booking `json:"bookings"`
+	NextCursor string         `json:"next_cursor,omitempty" jsonschema:"Absent on the last page."`
+	Unanswered []unanswered   `json:"unanswered" jsonschema:"Providers that failed. Their bookings are missing from this list."`
+	Next       string         `json:"next,omitempty"`
+}
+
+func listBookings() tool {
+	return simple(tool{
+		name: "list_bookings", title: "List bookings", scope: policy.BookingsRead, readOnly: true,
+		description: "The bookings that this user may see, earliest first; by default live ones from today on. " +
+			"Call it to find the booking_id for a change or a cancellation.",
+	}, func(ctx context.Context, r *request, a listArgs) (listResult, error) {
+		page, err := r.gate.Catalog.Bookings(ctx, r.caller.Actor(), catalog.Listing{
+			VenueID: a.VenueID, From: a.From, To: a.To, Text: a.Query, Status: a.Status, Cursor: a.Cursor, Limit: cmp.Or(a.Limit, usualPage),
+		})
+		result := listResult{
+			Bookings: view.Each(page.Bookings, view.OfBooking), NextCursor: page.Cursor, Unanswered: view.Each(page.Failures, unansweredOf),
+		}
+		if len(page.Failures) > 0 {
+			result.Next = someUnanswered[1:]
+		}
+		return result, err
+	})
+}
+
+type bookingArgs struct {
+	BookingID string `json:"booking_id" arg:"required" help:"From list_bookings."`
+	History   bool   `json:"history" help:"Also list the changes made through bookgate."`
+}
+
+type change struct {
+	Time     string `json:"time"`
+	Kind     string `json:"kind"`
+	Summary  string `json:"summary"`
+	Approval string `json:"approval"`
+	By       string `json:"by" jsonschema:"you, the guest, or staff."`
+}
+
+type bookingResult struct {
+	Booking view.Booking `json:"booking"`
+	History []change     `json:"history,omitzero"`
+}
+
+func getBooking() tool {
+	return simple(tool{
+		name: "get_booking", title: "Show a booking", scope: policy.BookingsRead, readOnly: true,
+		description: "One booking as it stands now, with its terms. Say \"confirmed\" only if its status is.",
+	}, func(ctx context.Context, r *request, a bookingArgs) (bookingResult, error) {
+		b, err := r.gate.Catalog.Booking(ctx, r.caller.Actor(), a.BookingID)
+		if err != nil {
+			return bookingResult{}, err
+		}
+		result := bookingResult{Booking: view.OfBooking(b)}
+		if !a.History {
+			return result, nil
+		}
+		ops, err := r.gate.Commits.History(ctx, b.ID)
+		result.History = view.Each(ops, func(op preview.Operation) change {
+			by := "staff"
+			switch op.Caller.User {
+			case r.caller.User:
+				by = "you"
+			case b.Owner:
+				by = "the guest"
+			}
+			return change{Time: view.Instant(op.ClaimedAt, b.Zone), Kind: op.Kind, Summary: op.Plan.Summary, Approval: string(op.Approval), By: by}
+		})
+		return result, err
+	})
+}

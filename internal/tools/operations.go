@@ -1,0 +1,111 @@
+package tools
+
+import (
+	"context"
+	"time"
+
+	"github.com/bookgate/bookgate/commit"
+	"github.com/bookgate/bookgate/internal/view"
+	"github.com/bookgate/bookgate/policy"
+	"github.com/bookgate/bookgate/preview"
+	"github.com/bookgate/bookgate/providers"
+)
+
+// operationView has no required fields, since get_operation answers with one
+// operation or with a list of them.
+type operationView struct {
+	ID        string        `json:"operation_id,omitempty"`
+	Kind      string        `json:"kind,omitempty"`
+	State     string        `json:"state,omitempty" jsonschema:"previewed, committing, committed, failed, unknown, expired, discarded, superseded or declined."`
+	Summary   string        `json:"summary,omitempty"`
+	CreatedAt string        `json:"created_at,omitempty"`
+	ExpiresAt string        `json:"expires_at,omitempty" jsonschema:"While it is previewed."`
+	Approval  string        `json:"approval,omitempty"`
+	Booking   *view.Booking `json:"booking,omitempty" jsonschema:"Once committed: as that write left it."`
+	charge
+	Problem *trouble `json:"problem,omitempty" jsonschema:"While it is committing, unknown or failed."`
+}
+
+func operationViewOf(op preview.Operation, now time.Time) operationView {
+	zone, state := op.Plan.Subject().Zone, op.StateAt(now)
+	v := operationView{
+		ID: op.ID, Kind: op.Kind, State: string(state), Summary: op.Plan.Summary, CreatedAt: view.Instant(op.CreatedAt, zone),
+		Approval: string(op.Approval), Problem: troubleOf(commit.Trouble(op)),
+	}
+	if state == preview.Previewed {
+		v.ExpiresAt = view.Instant(op.ExpiresAt, zone)
+	}
+	if op.Receipt != nil {
+		v.Booking, v.charge = new(view.OfBooking(op.Receipt.Booking)), chargeOf(op.Receipt.Charge)
+	}
+	return v
+}
+
+func (v operationView) next() string {
+	switch {
+	case v.Problem != nil:
+		return v.Problem.Next
+	case v.State == string(preview.Committed):
+		return "This was done. Call get_booking for how the booking stands now."
+	case v.State == string(preview.Previewed):
+		return "This has not been done. If the person wants it, commit it with its confirm_token, or preview again if you have none."
+	}
+	return "This was not done, and holds nothing. Preview again only if the person still wants it."
+}
+
+type operationArgs struct {
+	OperationID string `json:"operation_id" help:"Leave out to list recent and unsettled ones."`
+}
+
+type operationResult struct {
+	operationView
+	Operations []operationView `json:"operations,omitzero" jsonschema:"Without operation_id: newest first."`
+	Next       string          `json:"next"`
+}
+
+func getOperation() tool {
+	return simple(tool{
+		name: "get_operation", title: "Check a write's outcome", scope: policy.BookingsRead, readOnly: true,
+		description: "What became of a preview or commit; needs no token. Call it after a lost or unclear result, " +
+			"or when the person asks whether it went through. Only state \"committed\" means done.",
+	}, func(ctx context.Context, r *request, a operationArgs) (operationResult, error) {
+		if a.OperationID != "" {
+			op, err := r.gate.Commits.Operation(ctx, r.caller, a.OperationID)
+			v := operationViewOf(op, r.gate.Now())
+			return operationResult{operationView: v, Next: v.next()}, err
+		}
+		ops, err := r.gate.Commits.Recent(ctx, r.caller)
+		return operationResult{
+			Operations: view.Each(ops, func(op preview.Operation) operationView { return operationViewOf(op, r.gate.Now()) }),
+			Next:       "Only state committed means done. For one that is committing or unknown, tell the person so, and book nothing else for that time.",
+		}, err
+	})
+}
+
+type discardArgs struct {
+	OperationID string `json:"operation_id" arg:"required" help:"From the preview."`
+}
+
+type discardResult struct {
+	operationView
+	Warnings []providers.Warning `json:"warnings"`
+	Next     string              `json:"next"`
+}
+
+func discardPreview() tool {
+	return simple(tool{
+		name: "discard_preview", title: "Discard a preview", scope: policy.BookingsWrite,
+		description: "Give up a preview and free its table for others. Call it when the person says no or chooses something else. " +
+			"It never cancels a booking.",
+	}, func(ctx context.Context, r *request, a discardArgs) (discardResult, error) {
+		op, err := r.gate.Commits.Discard(ctx, r.caller, a.OperationID)
+		v := operationViewOf(op, r.gate.Now())
+		result := discardResult{operationView: v, Warnings: []providers.Warning{}, Next: v.next()}
+		if op.State.Claimed() {
+			result.Warnings = append(result.Warnings, providers.Warning{
+				Code: "not_discarded", Message: "A commit had already taken this preview, and discarding undoes nothing. Tell the person.",
+			})
+		}
+		return result, err
+	})
+}

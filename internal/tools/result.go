@@ -1,0 +1,89 @@
+package tools
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+
+	"github.com/mark3labs/mcp-go/mcp"
+
+	"github.com/bookgate/bookgate/commit"
+	"github.com/bookgate/bookgate/internal/view"
+	"github.com/bookgate/bookgate/providers"
+)
+
+// successResult carries the result twice, since some clients show a model only
+// the structured content and others only the text.
+func successResult(result any) (*mcp.CallToolResult, error) {
+	encoded, err := encode(result)
+	if err != nil {
+		return nil, err
+	}
+	return &mcp.CallToolResult{Content: []mcp.Content{mcp.NewTextContent(string(encoded))}, RawStructuredContent: encoded}, nil
+}
+
+// encode leaves & and < as they are, so that a model copies a summary as a person reads it.
+func encode(v any) ([]byte, error) {
+	var b bytes.Buffer
+	encoder := json.NewEncoder(&b)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(v)
+	return bytes.TrimSpace(b.Bytes()), err
+}
+
+// refusal is the text of a result with isError.
+type refusal struct {
+	Code         string         `json:"code"`
+	Message      string         `json:"message"`
+	Next         string         `json:"next"`
+	OperationID  string         `json:"operation_id,omitempty"`
+	BookingID    string         `json:"booking_id,omitempty"`
+	Summary      string         `json:"summary,omitempty"`
+	Alternatives []view.Slot    `json:"alternatives,omitempty"`
+	Replayed     bool           `json:"replayed,omitempty"`
+	Preview      *previewResult `json:"preview,omitempty"`
+}
+
+func refusalOf(err error) refusal {
+	e := providers.AsError(err)
+	r := refusal{
+		Code: string(e.Code), Message: e.Message, Next: e.Next, OperationID: e.OperationID, BookingID: e.BookingID,
+		Summary: e.Summary, Alternatives: view.OfSlots(e.Alternatives),
+	}
+	if atCommit, ok := errors.AsType[*commit.Refusal](err); ok {
+		r.Replayed = atCommit.Replayed
+		if atCommit.Fresh != nil {
+			r.Preview = new(previewResultOf(*atCommit.Fresh))
+		}
+	}
+	return r
+}
+
+// refusalResult has no structured content: some clients check even an error's
+// against the output schema.
+func refusalResult(err error) *mcp.CallToolResult {
+	text, _ := encode(refusalOf(err)) // it holds only strings, numbers and structs of them
+	return mcp.NewToolResultError(string(text))
+}
+
+// trouble is a refusal inside a result that succeeded.
+type trouble struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+	Next    string `json:"next"`
+}
+
+func troubleOf(e *providers.Error) *trouble {
+	if e == nil {
+		return nil
+	}
+	return &trouble{Code: string(e.Code), Message: e.Message, Next: e.Next}
+}
+
+// listOf makes a nil list empty, which JSON writes as [] and not as null.
+func listOf[T any](list []T) []T {
+	if list == nil {
+		return []T{}
+	}
+	return list
+}

@@ -1,0 +1,67 @@
+package tools
+
+import (
+	"context"
+	"time"
+
+	"github.com/bookgate/bookgate/internal/catalog"
+	"github.com/bookgate/bookgate/internal/view"
+	"github.com/bookgate/bookgate/policy"
+	"github.com/bookgate/bookgate/providers"
+)
+
+type providerStatus struct {
+	Name      string              `json:"name"`
+	Health    string              `json:"health" jsonschema:"ok, or the code of the problem."`
+	Problem   *trouble            `json:"problem,omitempty"`
+	FirstName string              `json:"first_name,omitempty"`
+	CardLast4 []string            `json:"card_last4,omitempty"`
+	Warnings  []providers.Warning `json:"warnings,omitempty"`
+}
+
+type limits struct {
+	CallsPerMinute int `json:"calls_per_minute"`
+	OpenHolds      int `json:"open_holds"`
+	CommitsPerDay  int `json:"commits_per_day"`
+}
+
+type statusResult struct {
+	Version   string           `json:"version"`
+	Tier      string           `json:"tier"`
+	Role      string           `json:"role"`
+	Client    string           `json:"client" jsonschema:"The name that this client gave."`
+	Approval  string           `json:"approval" jsonschema:"What a booking needs here: auto, chat, or client (a form)."`
+	Today     string           `json:"today" jsonschema:"On the server's clock. get_venue gives a venue's own."`
+	Weekday   string           `json:"weekday"`
+	Now       string           `json:"now"`
+	Limits    limits           `json:"limits" jsonschema:"0 is no limit."`
+	Providers []providerStatus `json:"providers"`
+}
+
+func getStatus() tool {
+	return simple(tool{
+		name: "get_status", title: "Show status", scope: policy.VenuesRead, readOnly: true,
+		description: "Today's date, this connection's tier and limits, and each provider's health. " +
+			"Call it before working out a date such as \"next Friday\", or when other calls fail.",
+	}, func(ctx context.Context, r *request, _ struct{}) (statusResult, error) {
+		now := r.gate.Now()
+		health, err := r.gate.Catalog.Health(ctx, r.caller.Actor())
+		return statusResult{
+			Version: r.version, Tier: string(r.caller.Tier), Role: string(r.caller.Role), Client: r.caller.Client,
+			Approval: string(r.caller.Needs(false)),
+			Today:    string(providers.DateOf(now)), Weekday: now.Weekday().String(), Now: now.Format(time.RFC3339),
+			Limits: limits(r.gate.Settings.Limits), Providers: view.Each(health, providerStatusOf),
+		}, err
+	})
+}
+
+func providerStatusOf(h catalog.Health) providerStatus {
+	s := providerStatus{
+		Name: h.Provider, Health: "ok", Problem: troubleOf(h.Problem),
+		FirstName: providers.CleanName(h.Account.FirstName), CardLast4: h.Account.CardLast4, Warnings: h.Account.Warnings,
+	}
+	if h.Problem != nil {
+		s.Health = string(h.Problem.Code)
+	}
+	return s
+}

@@ -1,0 +1,176 @@
+package tools
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/bookgate/bookgate/internal/catalog"
+	"github.com/bookgate/bookgate/internal/view"
+	"github.com/bookgate/bookgate/policy"
+	"github.com/bookgate/bookgate/providers"
+)
+
+type searchArgs struct {
+	Query     string              `json:"query" help:"A name or a cuisine. Leave out to list venues."`
+	Near      string              `json:"near" help:"A city or neighbourhood."`
+	Date      providers.Date      `json:"date" help:"YYYY-MM-DD. Adds each venue's nearest open slots."`
+	Time      *providers.WallTime `json:"time" help:"HH:MM. Default 19:00."`
+	PartySize int                 `json:"party_size" arg:"min=1,max=100" help:"Default 2."`
+}
+
+type venueHeading struct {
+	ID       string   `json:"venue_id"`
+	Name     string   `json:"name"`
+	Cuisine  string   `json:"cuisine,omitempty"`
+	Address  string   `json:"address,omitempty"`
+	TimeZone string   `json:"time_zone,omitempty"`
+	Rating   *float64 `json:"rating" jsonschema:"Out of 5; null if the provider has none."`
+}
+
+func headingOf(v providers.Venue) venueHeading {
+	return venueHeading{
+		ID: v.ID, Name: providers.CleanName(v.Name), Cuisine: providers.CleanName(v.Cuisine), Address: providers.CleanLine(v.Address),
+		TimeZone: string(v.Zone), Rating: v.Rating,
+	}
+}
+
+type venueMatch struct {
+	venueHeading
+	Slots   []view.Slot `json:"slots,omitzero" jsonschema:"The open slots nearest the time, if a date or time was given."`
+	NoSlots *trouble    `json:"no_slots,omitempty" jsonschema:"Why no slots are given, when it is not that all are taken."`
+}
+
+type unanswered struct {
+	Provider string `json:"provider"`
+	trouble
+}
+
+func unansweredOf(f catalog.Failure) unanswered {
+	return unanswered{Provider: f.Provider, trouble: *troubleOf(f.Reason)}
+}
+
+const someUnanswered = " Some providers did not answer, so this list may be incomplete: tell the person which."
+
+type searchResult struct {
+	Venues     []venueMatch `json:"venues"`
+	Unanswered []unanswered `json:"unanswered" jsonschema:"Providers that failed. Their venues are missing, not full."`
+	Next       string       `json:"next"`
+}
+
+func searchVenues() tool {
+	return simple(tool{
+		name: "search_venues", title: "Find restaurants", scope: policy.VenuesRead, readOnly: true,
+		description: "Find restaurants by name, cuisine or place. Call this first: other tools need its venue_id. " +
+			"If several could be the one the person means, ask which.",
+	}, func(ctx context.Context, r *request, a searchArgs) (searchResult, error) {
+		matches, failures, err := r.gate.Catalog.Search(ctx, r.caller.Actor(),
+			catalog.Search{Text: a.Query, Near: a.Near, Date: a.Date, Time: a.Time, PartySize: a.PartySize})
+		result := searchResult{
+			Unanswered: view.Each(failures, unansweredOf),
+			Next:       "Let the person choose a venue, then call check_availability for all its open slots.",
+		}
+		result.Venues = view.Each(matches, func(m catalog.Match) venueMatch {
+			match := venueMatch{venueHeading: headingOf(m.Venue), NoSlots: troubleOf(m.Why)}
+			if (a.Date != "" || a.Time != nil) && m.Why == nil {
+				match.Slots = view.OfSlots(m.Slots)
+			}
+			return match
+		})
+		switch {
+		case len(matches) >= catalog.MostVenues:
+			result.Next += fmt.Sprintf(" A provider gives at most %d venues; a narrower query may find others.", catalog.MostVenues)
+		case len(matches) == 0 && a.Query+a.Near != "":
+			result.Next = "No venue matches. Try fewer words, or no query to list what there is."
+		case len(matches) == 0:
+			result.Next = "No venue is set up. The person can add theirs with `bookgate venue apply FILE`, or start the server with --demo for samples."
+		}
+		if len(failures) > 0 {
+			result.Next += someUnanswered
+		}
+		return result, err
+	})
+}
+
+type venueArgs struct {
+	VenueID string `json:"venue_id" arg:"required" help:"From search_venues."`
+}
+
+type venueResult struct {
+	venueHeading
+	Today     string          `json:"today" jsonschema:"The date at the venue now."`
+	Currency  string          `json:"currency,omitempty"`
+	Phone     string          `json:"phone,omitempty"`
+	Website   string          `json:"website,omitempty"`
+	MenuURL   string          `json:"menu_url,omitempty"`
+	Hours     []string        `json:"hours"`
+	Options   []string        `json:"options" jsonschema:"Seating areas."`
+	Rules     []string        `json:"rules"`
+	Untrusted *view.Untrusted `json:"untrusted,omitempty"`
+}
+
+func getVenue() tool {
+	return simple(tool{
+		name: "get_venue", title: "Describe a restaurant", scope: policy.VenuesRead, readOnly: true,
+		description: "A venue's address, hours, seating areas and cancellation rules. Hours are not availability.",
+	}, func(ctx context.Context, r *request, a venueArgs) (venueResult, error) {
+		v, err := r.gate.Catalog.Venue(ctx, r.caller.Actor(), a.VenueID)
+		return venueResult{
+			venueHeading: headingOf(v), Today: string(v.Zone.Today(r.gate.Now())), Currency: v.Currency,
+			Phone: providers.CleanName(v.Phone), Website: v.Website, MenuURL: v.MenuURL,
+			Hours: listOf(v.Hours), Options: view.Each(v.Options, providers.CleanName), Rules: listOf(v.Rules),
+			Untrusted: view.OfUntrusted(view.Untrusted{Description: v.Description}),
+		}, err
+	})
+}
+
+// mostSlots keeps a result well inside the 25,000 tokens that one client allows.
+const mostSlots = 150
+
+type availabilityArgs struct {
+	VenueID   string              `json:"venue_id" arg:"required" help:"From search_venues."`
+	Date      providers.Date      `json:"date" arg:"required" help:"YYYY-MM-DD at the venue."`
+	PartySize int                 `json:"party_size" arg:"required,min=1,max=100"`
+	TimeFrom  *providers.WallTime `json:"time_from" help:"Earliest start, HH:MM."`
+	TimeTo    *providers.WallTime `json:"time_to" help:"Latest start, HH:MM."`
+}
+
+type availabilityResult struct {
+	VenueID   string              `json:"venue_id"`
+	VenueName string              `json:"venue_name"`
+	Slots     []view.Slot         `json:"slots"`
+	Warnings  []providers.Warning `json:"warnings"`
+	Next      string              `json:"next"`
+}
+
+func checkAvailability() tool {
+	return simple(tool{
+		name: "check_availability", title: "List open tables", scope: policy.AvailabilityRead, readOnly: true,
+		description: "A venue's open slots on a day, each with its seating option and terms. Holds nothing. " +
+			"Show the person the times and any fee. Seatings after midnight come last and carry their own date.",
+	}, func(ctx context.Context, r *request, a availabilityArgs) (availabilityResult, error) {
+		v, slots, err := r.gate.Catalog.Availability(ctx, r.caller.Actor(),
+			providers.SlotQuery{VenueID: a.VenueID, Date: a.Date, PartySize: a.PartySize}, a.TimeFrom, a.TimeTo)
+		result := availabilityResult{
+			VenueID: v.ID, VenueName: providers.CleanName(v.Name), Slots: view.OfSlots(slots[:min(len(slots), mostSlots)]),
+			Warnings: []providers.Warning{},
+			Next:     "Once the person has chosen, call preview_create_booking with that slot's date, time and option.",
+		}
+		switch {
+		case providers.CodeOf(err) == providers.NotOffered:
+			rule := providers.AsError(err)
+			result.Warnings = append(result.Warnings, providers.Warning{Code: string(rule.Code), Message: rule.Message})
+			result.Next, err = rule.Next, nil
+		case len(slots) == 0:
+			result.Next = "No table is open for that party then. Offer the person other times or another day."
+		case !r.caller.Tier.Has(policy.BookingsWrite):
+			result.Next = "Show the person the slots. This connection cannot book; they can " + policy.HowToRaise(policy.Book)
+		}
+		if len(slots) > mostSlots {
+			result.Warnings = append(result.Warnings, providers.Warning{
+				Code:    "more_slots",
+				Message: fmt.Sprintf("These are the first %d of %d slots. For the rest, give time_from %s.", mostSlots, len(slots), slots[mostSlots].Time()),
+			})
+		}
+		return result, err
+	})
+}
