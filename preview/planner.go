@@ -109,6 +109,8 @@ func (p *planner) place(ctx context.Context, plan *Plan, r providers.Request) er
 	quote, err := p.provider.Quote(ctx, actor, r)
 	if err == nil {
 		draft.Slot = quote.Slot
+	} else if taken := providers.AsError(err).Taken; taken != nil {
+		draft.Slot = *taken
 	}
 	// The table may be taken by the guest's own booking, which is the better thing to say.
 	if err == nil || providers.CodeOf(err) == providers.SlotTaken {

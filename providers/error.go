@@ -47,6 +47,7 @@ type Error struct {
 	OperationID  string `json:"operation_id,omitempty"` // the operation that the refusal is about
 	Summary      string `json:"summary,omitempty"`      // with DraftChanged, the right summary
 
+	Taken *Slot `json:"-"` // with SlotTaken, the slot itself, if the provider knows when it would end
 	Cause error `json:"-"` // for the server's log only
 }
 

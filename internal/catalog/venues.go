@@ -94,23 +94,16 @@ func (c Catalog) slots(ctx context.Context, p providers.Provider, actor provider
 	return p.Availability(ctx, actor, providers.SlotQuery{VenueID: v.ID, Date: date, PartySize: party})
 }
 
-// within reads both bounds as part of the date's evening, so that 23:00 to
-// 01:00 runs past midnight, and so does "until 01:00".
+// within reports whether a slot of a date's services lies between two bounds.
+// An end before dawn is that of the night, so 23:00 to 01:00 runs past midnight.
 func within(s providers.Slot, date providers.Date, from, to *providers.WallTime) bool {
 	const day = 24 * 60
-	minute := s.Time().Minute
+	wall := s.Time().Minute
+	if from != nil && to != nil && from.Minute <= to.Minute {
+		return from.Minute <= wall && wall <= to.Minute
+	}
 	if s.Date() > date {
-		minute += day
+		wall += day
 	}
-	first, last := 0, 2*day
-	if from != nil {
-		first = from.Minute
-	}
-	if to != nil {
-		last = to.Minute
-	}
-	if last < dawn && (from == nil || first > last) {
-		last += day
-	}
-	return first <= minute && minute <= last || first+day <= minute && minute <= last+day
+	return (from == nil || from.Minute <= wall) && (to == nil || wall <= to.Minute || to.Minute < dawn && wall <= to.Minute+day)
 }

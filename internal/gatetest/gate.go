@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"math"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -25,6 +26,9 @@ type Gate struct {
 	*gateway.Gateway
 	t     testing.TB
 	clock *atomic.Int64
+
+	// Stop closes the gateway ahead of the test's end.
+	Stop func()
 }
 
 // Open returns a gateway with these venues, no limits, and its clock at [Start].
@@ -45,8 +49,8 @@ func (g *Gate) open(o gateway.Options) {
 	g.t.Helper()
 	opened, err := gateway.Open(context.Background(), o)
 	Must(g.t, err)
-	g.t.Cleanup(func() { Must(g.t, opened.Close(context.Background())) })
-	g.Gateway = opened
+	g.Gateway, g.Stop = opened, sync.OnceFunc(func() { Must(g.t, opened.Close(context.Background())) })
+	g.t.Cleanup(g.Stop)
 }
 
 // Twin returns another gateway on the same folder and clock, which shares

@@ -142,8 +142,10 @@ func (s *host) find(r providers.Request) (offer, error) {
 	}
 	free := slices.DeleteFunc(s.fitting(s.party, area), func(t table) bool { return !f.isFree(t, at) })
 	if len(free) == 0 {
-		return offer{}, providers.Refuse(providers.SlotTaken, "%s has no table for %d free%s on %s.",
+		refusal := providers.Refuse(providers.SlotTaken, "%s has no table for %d free%s on %s.",
 			s.Name, s.party, inArea(area), s.Zone.Long(at.start)).Then(chooseAnother)
+		refusal.Taken = &providers.Slot{Start: at.start, End: at.end, Zone: s.Zone}
+		return offer{}, refusal
 	}
 	t := s.choose(free)
 	return offer{seating: at, table: t, slot: s.slot(at, t)}, nil
