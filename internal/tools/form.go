@@ -73,6 +73,8 @@ func (f *form) askAndWait(ctx context.Context, op preview.Operation) (bool, erro
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		return false, unconfirmed("The confirmation form was not answered in time.")
+	case errors.Is(err, context.Canceled):
+		return false, unconfirmed("The client gave up the call before the confirmation form was answered.")
 	case err != nil:
 		return false, unconfirmed("The client did not show the confirmation form.").Because(err)
 	}

@@ -24,9 +24,18 @@ const (
 	queueSize = 10_000
 )
 
-// ServeStdio answers messages until in ends or ctx does. The library allows one
-// such server in a process.
+// stdioSession guards the library's stdio session, of which a process has one.
+// A second server would take over the first one's client and its forms.
+var stdioSession sync.Mutex
+
+// ServeStdio answers messages until in ends or ctx does. Only one call can run
+// in a process at a time.
 func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
+	if !stdioSession.TryLock() {
+		return errors.New("this process is already serving on stdio")
+	}
+	defer stdioSession.Unlock()
+
 	stdio := server.NewStdioServer(s.mcp)
 	server.WithWorkerPoolSize(workers)(stdio)
 	server.WithQueueSize(queueSize)(stdio)
@@ -105,34 +114,55 @@ func (b *boundedLines) refuse(id mcp.RequestId) error {
 	return err
 }
 
-// outline keeps only the top level of a JSON object as it streams by, which is
-// enough to find its id wherever that stands. Without the id the client would
-// wait for an answer until its time ran out.
+// outline keeps only the top level of a JSON object as it streams by, without
+// spacing and long strings, which is enough to find its id wherever that stands.
+// Without the id the client would wait for an answer until its time ran out.
 type outline struct {
 	kept              []byte
 	depth             int
 	inString, escaped bool
+	text              []byte // the string being read, as far as it is short
 }
 
 func (o *outline) add(part []byte) {
-	const mostKept = 4096
 	for _, c := range part {
-		before := o.depth
 		switch {
-		case o.escaped:
-			o.escaped = false
 		case o.inString:
-			o.inString, o.escaped = c != '"', c == '\\'
+			o.addToString(c)
 		case c == '"':
-			o.inString = true
+			o.inString, o.text = true, o.text[:0]
 		case c == '{' || c == '[':
+			o.keep(c)
 			o.depth++
 		case c == '}' || c == ']':
 			o.depth--
+			o.keep(c)
+		case c > ' ':
+			o.keep(c)
 		}
-		if min(before, o.depth) <= 1 && len(o.kept) < mostKept {
-			o.kept = append(o.kept, c)
+	}
+}
+
+func (o *outline) addToString(c byte) {
+	const longString = 1024
+	if c != '"' || o.escaped {
+		o.escaped = c == '\\' && !o.escaped
+		if len(o.text) < longString {
+			o.text = append(o.text, c)
 		}
+		return
+	}
+	o.inString = false
+	o.keep('"')
+	if len(o.text) < longString {
+		o.keep(o.text...)
+	}
+	o.keep('"')
+}
+
+func (o *outline) keep(b ...byte) {
+	if o.depth <= 1 && len(o.kept) < maxMessage {
+		o.kept = append(o.kept, b...)
 	}
 }
 

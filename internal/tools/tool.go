@@ -4,10 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"reflect"
-	"slices"
-	"strings"
 
-	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/bookgate/bookgate/policy"
@@ -64,45 +61,6 @@ func simple[Args, Result any](t tool, answer func(context.Context, *request, Arg
 		return nil, err
 	}
 	return t
-}
-
-// outputSchemas spares start-up the work of describing one result type twice.
-type outputSchemas map[reflect.Type]json.RawMessage
-
-func (cache outputSchemas) of(result reflect.Type) (json.RawMessage, error) {
-	if cache[result] != nil {
-		return cache[result], nil
-	}
-	schema, err := jsonschema.ForType(result, nil)
-	if err != nil {
-		return nil, err
-	}
-	makePortable(schema, true)
-	cache[result], err = json.Marshal(schema)
-	return cache[result], err
-}
-
-// makePortable rewrites an inferred schema into what every client accepts: one
-// type in each place, and room for the fields that a later version adds.
-func makePortable(s *jsonschema.Schema, required bool) {
-	if s.Items != nil {
-		makePortable(s.Items, true)
-	}
-	s.AdditionalProperties = nil
-	for name, property := range s.Properties {
-		makePortable(property, slices.Contains(s.Required, name))
-	}
-	if len(s.Types) != 2 {
-		return
-	}
-	// Lists are never nil. Another nil shows as null only in a field that is
-	// always there, or whose description says that it may.
-	s.Type, s.Types = s.Types[1], nil
-	if s.Type != "array" && (required || strings.Contains(s.Description, "null if")) {
-		value := *s
-		value.Description = ""
-		*s = jsonschema.Schema{Description: s.Description, AnyOf: []*jsonschema.Schema{&value, {Type: "null"}}}
-	}
 }
 
 func (t tool) publish(openWorld bool, schemas outputSchemas) (published mcp.Tool, err error) {

@@ -116,8 +116,9 @@ func getVenue() tool {
 		v, err := r.gate.Catalog.Venue(ctx, r.caller.Actor(), a.VenueID)
 		return venueResult{
 			venueHeading: headingOf(v), Today: string(v.Zone.Today(r.gate.Now())), Currency: v.Currency,
-			Phone: providers.CleanName(v.Phone), Website: v.Website, MenuURL: v.MenuURL,
-			Hours: listOf(v.Hours), Options: view.Each(v.Options, providers.CleanName), Rules: listOf(v.Rules),
+			Phone: providers.CleanName(v.Phone), Website: providers.CleanLine(v.Website), MenuURL: providers.CleanLine(v.MenuURL),
+			Hours: view.Each(v.Hours, providers.CleanLine), Options: view.Each(v.Options, providers.CleanName),
+			Rules:     view.Each(v.Rules, providers.CleanLine),
 			Untrusted: view.OfUntrusted(view.Untrusted{Description: v.Description}),
 		}, err
 	})
@@ -158,7 +159,7 @@ func checkAvailability() tool {
 		switch {
 		case providers.CodeOf(err) == providers.NotOffered:
 			rule := providers.AsError(err)
-			result.Warnings = append(result.Warnings, providers.Warning{Code: string(rule.Code), Message: rule.Message})
+			result.Warnings = append(result.Warnings, providers.Warning{Code: "not_offered", Message: rule.Message})
 			result.Next, err = rule.Next, nil
 		case len(slots) == 0:
 			result.Next = "No table is open for that party then. Offer the person other times or another day."
