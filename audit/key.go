@@ -44,11 +44,13 @@ type checkpoint struct {
 
 func (c checkpoint) text() string { return fmt.Sprintf("%s\n%d\n%s\n", origin, c.size, c.root) }
 
+var errOtherKey = errors.New("was signed by another key")
+
 // open checks a signed checkpoint. Its errors continue a sentence about it.
 func (k PublicKey) open(signed string) (checkpoint, error) {
 	n, err := note.Open([]byte(signed), note.VerifierList(k.verifier))
 	if _, otherKey := errors.AsType[*note.UnverifiedNoteError](err); otherKey {
-		return checkpoint{}, errors.New("was signed by another key")
+		return checkpoint{}, errOtherKey
 	}
 	if err != nil {
 		return checkpoint{}, errors.New("is damaged, or was changed after it was signed")

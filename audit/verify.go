@@ -2,6 +2,7 @@ package audit
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"iter"
 
@@ -20,6 +21,9 @@ func faultf(seq int64, format string, args ...any) *Fault {
 
 func (f *Fault) Error() string { return f.Problem }
 
+// ErrCheckpoint is a kept checkpoint that cannot be read, which says nothing about the log.
+var ErrCheckpoint = errors.New("the checkpoint cannot be used")
+
 // Report describes a log that verified.
 type Report struct {
 	Entries int64
@@ -36,16 +40,23 @@ func Verify(key PublicKey, head Head, rows iter.Seq2[Row, error], kept string) (
 	var past checkpoint
 	if kept != "" {
 		var err error
-		if past, err = key.open(kept); err != nil {
-			return Report{}, faultf(0, "the checkpoint %v", err)
+		switch past, err = key.open(kept); {
+		case errors.Is(err, errOtherKey):
+			return Report{}, faultf(0, "the checkpoint %v: it is another log's, or this log was replaced", err)
+		case err != nil:
+			return Report{}, fmt.Errorf("%w: it %w", ErrCheckpoint, err)
 		}
 	}
 	signed, headErr := key.open(head.Checkpoint)
 
 	var tree edge
+	var beforeLast []byte
 	for row, err := range rows {
 		if err != nil {
 			return Report{}, err
+		}
+		if tree.size == signed.size-1 {
+			beforeLast = tree.bytes()
 		}
 		if fault := tree.check(row); fault != nil {
 			return Report{}, fault
@@ -68,6 +79,9 @@ func Verify(key PublicKey, head Head, rows iter.Seq2[Row, error], kept string) (
 	case tree.size < past.size:
 		return Report{}, faultf(tree.size+1, "entry %d is missing: the checkpoint has %d entries, "+
 			"so the log's tail was cut off or the data folder was rolled back", tree.size+1, past.size)
+	case !bytes.Equal(head.Edge, beforeLast):
+		// [Key.Resume] refuses this log, so it must not pass for sound here.
+		return Report{}, faultf(0, "the entries are the signed ones, but the edge that is stored with the log's head was edited")
 	}
 	return Report{Entries: tree.size, Root: signed.root.String(), Vouched: past.size}, nil
 }
@@ -93,6 +107,8 @@ func (e *edge) check(row Row) *Fault {
 		}
 	}
 	switch {
+	case len(row.Hashes) != len(hashes):
+		return faultf(seq, "entry %d has more hashes stored with it than it should", seq)
 	case row.PersonalHash == "" && len(row.Data) == 0:
 		return nil
 	case len(row.Data) == 0:
