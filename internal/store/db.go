@@ -65,17 +65,22 @@ func Open(ctx context.Context, dir string) (*DB, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot write to the data folder: %w. Make it writable, or choose another with --data-dir", err)
 	}
-	return OpenExisting(ctx, dir)
+	return open(ctx, dir, true)
 }
 
-// OpenExisting opens the database in a folder, or returns [ErrNoDatabase].
+// OpenExisting opens the database in a folder, or returns [ErrNoDatabase]. It
+// never makes one, not even of an empty file, which may be a log that was wiped.
 func OpenExisting(ctx context.Context, dir string) (*DB, error) {
+	return open(ctx, dir, false)
+}
+
+func open(ctx context.Context, dir string, create bool) (*DB, error) {
 	path, err := filepath.Abs(filepath.Join(dir, fileName))
 	if err == nil {
 		_, err = os.Stat(path)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%w in %s. Name the right folder with --data-dir", ErrNoDatabase, dir)
+		return nil, fmt.Errorf("%w in %s. A server or `bookgate venue apply` makes one; if yours is elsewhere, name its folder with --data-dir", ErrNoDatabase, dir)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the data folder: %w. Check its owner and permissions", err)
@@ -94,7 +99,7 @@ func OpenExisting(ctx context.Context, dir string) (*DB, error) {
 	}
 	pool.SetMaxIdleConns(maxReaders + 2)
 	db := &DB{pool: pool, path: path, writer: make(chan struct{}, 1), readers: make(chan struct{}, maxReaders)}
-	if err := db.migrate(ctx); err != nil {
+	if err := db.migrate(ctx, create); err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", path, explain(err)), pool.Close())
 	}
 	return db, nil

@@ -34,31 +34,44 @@ type wrappedKey struct {
 
 func (k wrappedKey) label() string { return fmt.Sprintf("%s key %d", k.purpose, k.version) }
 
-// Unlock unwraps the stored keys, after which the log can be written. On a new
-// database it first makes the keys and starts the log. Call it before sharing db.
+func (t *Tx) wrappedKeys() ([]wrappedKey, error) {
+	return All(t, func(row Scanner) (k wrappedKey, err error) {
+		err = row.Scan(&k.purpose, &k.version, &k.wrapped)
+		return k, err
+	}, `SELECT purpose, version, wrapped FROM keys ORDER BY purpose, version`)
+}
+
+// Unlock is [DB.UnlockExisting], except that on a new database it first makes
+// the keys and starts the log.
 func (db *DB) Unlock(ctx context.Context, source masterkey.Source, now time.Time) (Keys, error) {
-	var stored []wrappedKey
-	read := func(tx *Tx) (err error) {
-		stored, err = All(tx, func(row Scanner) (k wrappedKey, err error) {
-			err = row.Scan(&k.purpose, &k.version, &k.wrapped)
-			return k, err
-		}, `SELECT purpose, version, wrapped FROM keys ORDER BY purpose, version`)
-		return err
+	if keys, err := db.UnlockExisting(ctx, source); !errors.Is(err, errNoKeys) {
+		return keys, err
 	}
-	err := db.Read(ctx, read)
-	if err == nil && len(stored) == 0 {
-		err = db.Write(ctx, func(tx *Tx) error {
-			if err := read(tx); err != nil || len(stored) > 0 {
-				return err // another process was first
-			}
-			if err := tx.begin(source, now); err != nil {
-				return err
-			}
-			return read(tx)
-		})
-	}
+	err := db.Write(ctx, func(tx *Tx) error {
+		if stored, err := tx.wrappedKeys(); err != nil || len(stored) > 0 {
+			return err // another process was first
+		}
+		return tx.begin(source, now)
+	})
 	if err != nil {
 		return Keys{}, err
+	}
+	return db.UnlockExisting(ctx, source)
+}
+
+// UnlockExisting unwraps the stored keys, after which the log can be written.
+// It changes nothing. Call it before sharing db.
+func (db *DB) UnlockExisting(ctx context.Context, source masterkey.Source) (Keys, error) {
+	var stored []wrappedKey
+	err := db.Read(ctx, func(tx *Tx) (err error) {
+		stored, err = tx.wrappedKeys()
+		return err
+	})
+	if err != nil {
+		return Keys{}, err
+	}
+	if len(stored) == 0 {
+		return Keys{}, errNoKeys
 	}
 	master, err := source.Load()
 	if err != nil {
@@ -67,7 +80,11 @@ func (db *DB) Unlock(ctx context.Context, source masterkey.Source, now time.Time
 	return db.unwrap(master, stored)
 }
 
-var errKeysGone = errors.New("the database has data, but some of its keys are gone. Put the data folder back from a backup")
+var (
+	errNoKeys = errors.New("the database has no keys: its first start did not finish, or they were removed. " +
+		"If it held data, put the data folder back from a backup")
+	errKeysGone = errors.New("the database has data, but some of its keys are gone. Put the data folder back from a backup")
+)
 
 func (db *DB) unwrap(master *masterkey.Key, stored []wrappedKey) (Keys, error) {
 	keys := Keys{Token: preview.TokenKeys{}}
@@ -96,9 +113,14 @@ func (db *DB) unwrap(master *masterkey.Key, stored []wrappedKey) (Keys, error) {
 
 // begin makes a new database's keys and the first entry of its log.
 func (t *Tx) begin(source masterkey.Source, now time.Time) error {
-	if mark, err := t.Mark(); err != nil {
+	// A new log over old data would vouch for bookings that it never saw.
+	var used bool
+	err := t.Get(`SELECT EXISTS (SELECT 1 FROM audit_log) OR EXISTS (SELECT 1 FROM audit_head) OR EXISTS (SELECT 1 FROM operations)
+		OR EXISTS (SELECT 1 FROM house_venues) OR EXISTS (SELECT 1 FROM house_bookings)`, nil, &used)
+	if err != nil {
 		return err
-	} else if mark > 0 {
+	}
+	if used {
 		return errKeysGone
 	}
 	master, err := source.LoadOrCreate()

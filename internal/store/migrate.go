@@ -35,7 +35,7 @@ func newerError(version int) error {
 // migrate brings the schema up to date. All steps share one transaction, under
 // the write lock, since two processes often make the first start together; that
 // is also why no migration library does it.
-func (db *DB) migrate(ctx context.Context) error {
+func (db *DB) migrate(ctx context.Context, create bool) error {
 	// Look before taking any lock: most starts have nothing to do, and a newer
 	// database must stay untouched.
 	var version int
@@ -45,6 +45,9 @@ func (db *DB) migrate(ctx context.Context) error {
 	})
 	if err != nil || version == schemaVersion() {
 		return err
+	}
+	if version == 0 && !create {
+		return fmt.Errorf("%w in this file, which is empty. If it held data, put the data folder back from a backup", ErrNoDatabase)
 	}
 	err = retryBusy(ctx, func() error {
 		_, err := db.pool.ExecContext(ctx, `PRAGMA journal_mode = WAL`)
