@@ -37,7 +37,7 @@ func auditListCommand() *cobra.Command {
 		Short: "List entries, oldest first",
 		Example: "  bookgate audit list --since 24h --event committed\n" +
 			"  bookgate audit list --user local --outcome forbidden --json\n  bookgate audit list --follow",
-		Args: cobra.NoArgs,
+		Args: noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := l.check(cmd); err != nil {
 				return err
@@ -68,6 +68,9 @@ func auditListCommand() *cobra.Command {
 func (l *auditList) check(cmd *cobra.Command) error {
 	if event := l.filter.Event; event != "" && !slices.Contains(audit.Events(), event) {
 		return fmt.Errorf("--event: there is no event %s. Use one of %s", providers.Quoted(string(event)), audit.Events())
+	}
+	if since, until := l.filter.Since, l.filter.Until; !until.IsZero() && !since.Before(until) {
+		return fmt.Errorf("--since, %s, is not before --until, %s. Swap them", localTime(since), localTime(until))
 	}
 	if l.limit < 0 {
 		return errors.New("--limit cannot be negative. Use 0 for all entries")

@@ -23,7 +23,7 @@ func auditVerifyCommand() *cobra.Command {
 		Long: "Check every entry against the log's signed head, and exit non-zero if one fails. The key comes from\n" +
 			"outside the database: from the master key, or from --public-key. Only a checkpoint that you kept\n" +
 			"elsewhere can show that the log's end was cut off, or the whole folder rolled back.",
-		Args: cobra.NoArgs,
+		Args: noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			var kept string
 			if cmd.Flags().Changed("checkpoint") {
@@ -50,6 +50,9 @@ func verify(cmd *cobra.Command, f folder, key audit.PublicKey, kept string) erro
 	if fault, ok := errors.AsType[*audit.Fault](err); ok {
 		return fmt.Errorf("the audit log does NOT verify: %w. Keep this data folder unchanged as evidence, and compare it with a backup", fault)
 	}
+	if errors.Is(err, audit.ErrCheckpoint) {
+		return fmt.Errorf("%w. The log was not checked: name a file just as `bookgate audit checkpoint` wrote it", err)
+	}
 	if err != nil {
 		return err
 	}
@@ -69,7 +72,10 @@ func verify(cmd *cobra.Command, f folder, key audit.PublicKey, kept string) erro
 func (f folder) verifyingKey(ctx context.Context, given bool, text string) (key audit.PublicKey, err error) {
 	if !given {
 		keys, err := f.unlock(ctx)
-		return keys.Audit, err
+		if err != nil {
+			return key, fmt.Errorf("%w.\nWith --public-key, the log can be verified without the master key", err)
+		}
+		return keys.Audit, nil
 	}
 	if key, err = audit.ParsePublicKey(text); err == nil {
 		return key, nil
@@ -111,7 +117,7 @@ func auditCheckpointCommand() *cobra.Command {
 		Use:     "checkpoint",
 		Short:   "Print the signed head, to keep somewhere else",
 		Example: "  bookgate audit checkpoint > checkpoint.txt\n  bookgate audit verify --checkpoint checkpoint.txt",
-		Args:    cobra.NoArgs,
+		Args:    noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return withFolder(cmd, func(f folder) error {
 				if _, err := f.unlock(cmd.Context()); err != nil {
@@ -131,7 +137,7 @@ func auditPublicKeyCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "public-key",
 		Short: "Print the key with which anyone can verify the log",
-		Args:  cobra.NoArgs,
+		Args:  noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return withFolder(cmd, func(f folder) error {
 				keys, err := f.unlock(cmd.Context())

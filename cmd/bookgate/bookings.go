@@ -22,7 +22,7 @@ func bookingsListCommand() *cobra.Command {
 		Use:   "list",
 		Short: "List the bookings at your venues",
 		Long:  "List everyone's bookings at your venues, earliest first. Without dates or a status: the live ones from today on.",
-		Args:  cobra.NoArgs,
+		Args:  noArgs,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&filter.VenueID, "venue", "", "only at the venue with this `id`")

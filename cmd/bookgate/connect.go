@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -75,7 +76,24 @@ func (f connectFlags) run(cmd *cobra.Command, name string) error {
 	if tier == policy.Read {
 		cmd.PrintErrln("The assistant can only read. To let it book, change and cancel, add --access edit.")
 	}
+	if names := leftBehind(); len(names) > 0 {
+		cmd.PrintErrf("Warning: the client may not get these variables of your shell: %s. Put their settings in bookgate.yaml in the data folder.\n",
+			strings.Join(names, ", "))
+	}
 	return nil
+}
+
+// leftBehind names the settings in the environment that [connectFlags.server]
+// does not spell out. Losing one can widen what the assistant may do.
+func leftBehind() (names []string) {
+	for _, variable := range os.Environ() {
+		name, value, _ := strings.Cut(variable, "=")
+		if strings.HasPrefix(name, "BOOKGATE_") && value != "" && name != "BOOKGATE_ACCESS" && name != "BOOKGATE_DATA_DIR" {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // server returns how the client should start bookgate, and the tier that gives.

@@ -15,7 +15,7 @@ func demoCommand() *cobra.Command {
 		Short: "Watch a table being held, booked, changed and audited",
 		Long: "Watch a table being held, booked, changed and audited. The demo starts real servers on sample venues in\n" +
 			"a scratch folder and drives them through MCP. It needs no account or network, and leaves your data alone.",
-		Args: cobra.NoArgs,
+		Args: noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			binary, err := os.Executable()
 			if err != nil {

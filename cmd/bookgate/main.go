@@ -58,27 +58,41 @@ func rootCommand() *cobra.Command {
 		group("audit", "Read and verify the audit log",
 			auditListCommand(), auditShowCommand(), auditVerifyCommand(), auditCheckpointCommand(), auditPublicKeyCommand()),
 		&cobra.Command{
-			Use: "version", Short: "Print the version", Args: cobra.NoArgs,
+			Use: "version", Short: "Print the version", Args: noArgs,
 			Run: func(cmd *cobra.Command, _ []string) { fmt.Fprintln(cmd.OutOrStdout(), "bookgate", buildVersion()) },
 		},
 	)
+	root.InitDefaultCompletionCmd()
+	for _, cmd := range root.Commands() {
+		if cmd.HasSubCommands() {
+			cmd.Args, cmd.RunE = cobra.ArbitraryArgs, runGroup
+		}
+	}
 	return root
 }
 
-// group returns a command that only holds others. Left to itself, cobra answers
-// a mistyped subcommand with the help and success, which a script would miss.
+// group returns a command that only holds others.
 func group(name, short string, commands ...*cobra.Command) *cobra.Command {
-	cmd := &cobra.Command{
-		Use: name, Short: short,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return cmd.Help()
-			}
-			return fmt.Errorf("there is no command `%s %s`. See `%[1]s --help`", cmd.CommandPath(), args[0])
-		},
-	}
+	cmd := &cobra.Command{Use: name, Short: short}
 	cmd.AddCommand(commands...)
 	return cmd
+}
+
+// runGroup runs when none of a group's commands was named. Left to itself, cobra
+// answers a mistyped one with the help and success, which a script would miss.
+func runGroup(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return cmd.Help()
+	}
+	return fmt.Errorf("there is no command `%s %s`. See `%[1]s --help`", cmd.CommandPath(), args[0])
+}
+
+// noArgs refuses an argument, which is most often a flag's value without its flag.
+func noArgs(cmd *cobra.Command, args []string) error {
+	if len(args) > 0 {
+		return fmt.Errorf("this command takes no argument, and got %s. For its flags, see `%s --help`", providers.Quoted(args[0]), cmd.CommandPath())
+	}
+	return nil
 }
 
 // oneArg requires the single argument that a command's usage names.

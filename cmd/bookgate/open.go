@@ -64,7 +64,7 @@ func listFolder(cmd *cobra.Command, run func(folder) error) error {
 }
 
 func (f folder) unlock(ctx context.Context) (store.Keys, error) {
-	return f.Unlock(ctx, gateway.MasterKey(f.settings), now())
+	return f.UnlockExisting(ctx, gateway.MasterKey(f.settings))
 }
 
 // pause waits, and reports whether the command should go on afterwards.

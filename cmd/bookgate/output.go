@@ -4,8 +4,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"strings"
+	"unicode"
+	"unicode/utf16"
+	"unicode/utf8"
 
 	"github.com/jedib0t/go-pretty/v6/table"
+	"github.com/jedib0t/go-pretty/v6/text"
 	"github.com/spf13/cobra"
 
 	"github.com/bookgate/bookgate/providers"
@@ -18,11 +23,12 @@ type listing struct {
 
 	out     io.Writer
 	rows    [][]string
+	columns []table.ColumnConfig // as wide as they have been, so that later rows line up with earlier ones
 	printed int
 }
 
 func newListing(cmd *cobra.Command, header ...string) *listing {
-	l := &listing{header: header}
+	l := &listing{header: header, columns: make([]table.ColumnConfig, len(header))}
 	cmd.Flags().BoolVar(&l.asJSON, "json", false, "print one JSON object per line")
 	return l
 }
@@ -35,9 +41,30 @@ func (l *listing) add(cmd *cobra.Command, object any, cells ...string) error {
 		return nil
 	}
 	l.printed++
-	encoder := json.NewEncoder(l.out)
+	return printJSON(l.out, object)
+}
+
+// printJSON prints one line. It also escapes the control and direction
+// characters that JSON allows as they are, since a terminal would act on them.
+func printJSON(out io.Writer, object any) error {
+	var encoded strings.Builder
+	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(object)
+	if err := encoder.Encode(object); err != nil {
+		return err
+	}
+	line := make([]byte, 0, encoded.Len())
+	for _, r := range encoded.String() {
+		if r <= '~' || !unicode.In(r, unicode.Cc, unicode.Cf) {
+			line = utf8.AppendRune(line, r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			line = fmt.Appendf(line, `\u%04x`, unit)
+		}
+	}
+	_, err := out.Write(line)
+	return err
 }
 
 // flush prints the rows so far. A long list calls it for each page, to stay in bounded memory.
@@ -49,14 +76,21 @@ func (l *listing) flush() {
 	if l.printed == 0 {
 		rows = append([][]string{l.header}, rows...)
 	}
-	printColumns(l.out, rows)
+	for _, cells := range rows {
+		for i, cell := range cells {
+			width := text.StringWidth(providers.CleanLine(cell))
+			l.columns[i] = table.ColumnConfig{Number: i + 1, WidthMin: max(l.columns[i].WidthMin, width)}
+		}
+	}
+	printColumns(l.out, rows, l.columns...)
 	l.printed += len(l.rows)
 	l.rows = nil
 }
 
 // printColumns aligns cells, each cleaned so that no stored text can drive the terminal.
-func printColumns(out io.Writer, rows [][]string) {
+func printColumns(out io.Writer, rows [][]string, columns ...table.ColumnConfig) {
 	t := table.NewWriter()
+	t.SetColumnConfigs(columns)
 	t.SetStyle(table.Style{Box: table.BoxStyle{PaddingRight: "  "}})
 	t.SuppressTrailingSpaces()
 	for _, cells := range rows {

@@ -13,6 +13,7 @@ import (
 	"github.com/bookgate/bookgate/config"
 	"github.com/bookgate/bookgate/internal/gateway"
 	"github.com/bookgate/bookgate/internal/tools"
+	"github.com/bookgate/bookgate/policy"
 )
 
 func serveCommand() *cobra.Command {
@@ -21,13 +22,16 @@ func serveCommand() *cobra.Command {
 		Use:   "serve",
 		Short: "Serve MCP on standard input and output",
 		Long:  "Serve MCP on standard input and output. An MCP client starts this itself: see `bookgate connect`.",
-		Args:  cobra.NoArgs,
+		Args:  noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return withGateway(cmd, samples, func(g *gateway.Gateway) error { return serve(cmd, g) })
 		},
 	}
 	config.AddFlags(cmd.Flags())
 	cmd.Flags().BoolVar(&samples, "demo", false, "also offer three sample restaurants")
+	complete(cmd, "access", policy.Tiers())
+	complete(cmd, "role", []policy.Role{policy.Guest, policy.Staff})
+	complete(cmd, "confirm-mode", []policy.Mode{policy.ModeAskUser, policy.ModeAuto, policy.ModeRefuse})
 	return cmd
 }
 

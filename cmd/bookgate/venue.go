@@ -37,6 +37,9 @@ func readVenue(path string) (venuefile.Venue, error) {
 		return venuefile.Venue{}, fmt.Errorf("cannot read the venue file: %w. Check its path", err)
 	}
 	defer f.Close()
+	if info, err := f.Stat(); err == nil && info.IsDir() {
+		return venuefile.Venue{}, fmt.Errorf("%s is a folder. Name one venue's YAML file", path)
+	}
 	file, err := venuefile.Read(path, f)
 	if err != nil {
 		return file, fmt.Errorf("the venue file was not applied.\n%w", err)
