@@ -58,7 +58,7 @@ func (f *faults) Delete(ctx context.Context, w providers.Write) (providers.Recei
 
 func (f *faults) CloseKey(ctx context.Context, actor providers.Actor, key string) (*providers.Receipt, error) {
 	if f.deaf {
-		return nil, errLost
+		panic(errLost) // the worst way to fail
 	}
 	return f.House.CloseKey(ctx, actor, key)
 }

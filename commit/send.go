@@ -95,12 +95,16 @@ func (s *Service) write(ctx context.Context, kind preview.Kind, op preview.Opera
 	}
 	ctx, cancel := context.WithTimeout(ctx, left)
 	defer cancel()
-	defer func() {
-		if r := recover(); r != nil {
-			err = fmt.Errorf("provider %s panicked: %v", provider.Name(), r)
-		}
-	}()
+	defer survive(&err)
 	return kind.Apply(ctx, provider, w)
+}
+
+// survive turns a provider's panic into an error. These calls run outside any
+// tool call, where a panic would end the process and every write in it.
+func survive(err *error) {
+	if r := recover(); r != nil {
+		*err = fmt.Errorf("a provider panicked: %v", r)
+	}
 }
 
 // succeed records a success. If that fails the caller still gets the receipt:

@@ -70,7 +70,8 @@ func (s *Service) settle(ctx context.Context, op preview.Operation) preview.Oper
 	return op
 }
 
-func (s *Service) askProvider(ctx context.Context, op preview.Operation) error {
+func (s *Service) askProvider(ctx context.Context, op preview.Operation) (err error) {
+	defer survive(&err)
 	provider, err := s.cfg.Providers.Named(op.Plan.Provider)
 	if err != nil {
 		return err

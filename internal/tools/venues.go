@@ -169,7 +169,8 @@ func checkAvailability() tool {
 		if len(slots) > mostSlots {
 			result.Warnings = append(result.Warnings, providers.Warning{
 				Code:    "more_slots",
-				Message: fmt.Sprintf("These are the first %d of %d slots. For the rest, give time_from %s.", mostSlots, len(slots), slots[mostSlots].Time()),
+				Message: fmt.Sprintf("These are the first %d of %d slots. For the rest, give time_from %s and time_to %s.",
+					mostSlots, len(slots), slots[mostSlots].Time(), slots[len(slots)-1].Time()),
 			})
 		}
 		return result, err
