@@ -39,8 +39,6 @@ func (a *attempt) checkApproval(ctx context.Context) error {
 	}
 	switch {
 	case a.approval.Meets(a.op.Need):
-	case a.op.Approval.Meets(a.op.Need):
-		a.approval = a.op.Approval // given for an attempt that applied nothing
 	case caller.Forms:
 		return a.ask(ctx)
 	case a.op.Need == policy.Auto, a.op.Need == policy.Chat && !raised:
@@ -78,8 +76,7 @@ func (a *attempt) ask(ctx context.Context) error {
 		return nil
 	}
 	// Some clients decline without showing anything, so the log names the client.
-	err = a.previews.Void(context.WithoutCancel(ctx), a.op, preview.Declined, a.call.Caller, "the client declined the form")
-	if err != nil {
+	if err := a.void(ctx, preview.Declined, "the client declined the form"); err != nil {
 		return err
 	}
 	return providers.Refuse(providers.ApprovalDeclined, "The client declined the confirmation form, so this preview is void.").

@@ -41,7 +41,7 @@ func (a *attempt) claim(ctx context.Context) (providers.Write, error) {
 		}
 	}
 	write := a.op.Write()
-	write.Ref = a.reading.Plan.Ref
+	write.Ref = a.reading.Ref
 	return write, nil
 }
 
@@ -52,6 +52,7 @@ func (a *attempt) checkOpen(ctx context.Context) error {
 		if err := a.expire(ctx, a.op); errors.Is(err, preview.ErrMoved) {
 			return err
 		}
+		a.op.State = state
 	}
 	return a.closed(state)
 }
@@ -103,20 +104,30 @@ func (a *attempt) checkDailyLimit(l preview.Ledger) error {
 }
 
 func (a *attempt) checkTerms(ctx context.Context) (err error) {
-	if a.reading, err = a.previews.Recheck(ctx, a.call.Caller, a.Kind, a.op); err != nil {
+	if a.reading, err = a.previews.Recheck(ctx, a.call.Caller, a.Kind, a.op); err != nil || a.reading.Difference == "" {
 		return err
 	}
-	difference := a.op.Plan.Differs(a.reading.Plan)
-	if difference == "" {
-		return nil
-	}
+	changed := providers.Refuse(providers.TermsChanged, "Since the preview, %s. This token is void.", a.reading.Difference)
 	fresh, err := a.previews.Renew(ctx, a.call.Caller, a.Kind, a.op)
-	if err != nil {
+	if err == nil {
+		a.fresh, a.op.State = &fresh, preview.Superseded
+		return changed.Then("Tell the person what changed. A fresh preview is under preview: follow its next. Their earlier yes does not count for it.")
+	}
+	// The old preview can never be committed, so it must not keep its table.
+	if err := a.void(ctx, preview.Superseded, "overtaken by a change, with no fresh preview"); err != nil {
 		return err
 	}
-	a.fresh = &fresh
-	return providers.Refuse(providers.TermsChanged, "Since the preview, %s. This token is void.", difference).
-		Then("Tell the person what changed. A fresh preview is under preview: follow its next. Their earlier yes does not count for it.")
+	changed.Message += " There is no fresh preview: " + providers.AsError(err).Message
+	return changed.Then("Tell the person how things stand, and preview again only if they still want this.")
+}
+
+// void ends the operation as this call's own doing.
+func (a *attempt) void(ctx context.Context, to preview.State, detail string) error {
+	err := a.previews.Void(context.WithoutCancel(ctx), a.op, to, a.call.Caller, detail)
+	if err == nil {
+		a.op.State = to
+	}
+	return err
 }
 
 // spend claims the operation. Of several racing calls, in any processes,

@@ -151,6 +151,9 @@ func TestWhatChangesBetweenPreviewAndCommit(t *testing.T) {
 		"the booking is changed":   {"cancel", nil, func(g *gt.Gate, id gt.Args) { g.Do(ada, "update", id.With("party_size", 3)) }, "for 3"},
 		"only its note is changed": {"delete", nil, func(g *gt.Gate, id gt.Args) { g.Do(ada, "update", id.With("notes", "Hello")) }, "Delete"},
 		"the booking is cancelled": {"update", gt.Args{"time": "20:00"}, func(g *gt.Gate, id gt.Args) { g.Do(ada, "cancel", id) }, ""},
+		"it moves to a day that the arguments contradict": {
+			"update", gt.Args{"time": "16:00", "weekday": "friday"}, func(g *gt.Gate, id gt.Args) { g.Do(ada, "update", id.With("date", "2027-03-13")) }, "",
+		},
 		"the same change is made": {
 			"update", gt.Args{"notes": "Hello"}, func(g *gt.Gate, id gt.Args) { g.Do(ada, "update", id.With("notes", "Hello")) }, "",
 		},
@@ -167,6 +170,7 @@ func TestWhatChangesBetweenPreviewAndCommit(t *testing.T) {
 			fresh := refusedAs(t, g, ada, p, providers.TermsChanged).Fresh
 			gt.Equal(t, "the booking's version", g.Bookings("all")[0].Version, version)
 			gt.Equal(t, "there is a fresh preview", fresh != nil, c.fresh != "")
+			gt.Equal(t, "state", g.State(p.ID), preview.Superseded)
 			if fresh != nil {
 				gt.Contains(t, fresh.Plan.Summary, c.fresh)
 				g.Commit(ada, *fresh)
@@ -216,6 +220,15 @@ func TestWhatHappensWhileTheFormIsOpen(t *testing.T) {
 		return err == nil
 	})
 	gt.Refused(t, err, providers.TokenVoid)
+
+	p = g.Preview(adaWithForms, "create", seven)
+	_, err = commitAsking(g, p, func() bool {
+		g.Preview(ada, "create", seven)
+		g.Preview(ada, "create", seven)
+		return true
+	})
+	gt.Refused(t, err, providers.TokenVoid)
+	gt.Equal(t, "the yes on record", g.Entries(store.LogFilter{Operation: p.ID, Event: audit.Refused})[0].Approval, "client")
 
 	// The loser of a race hears of the booking, not that its own table is taken or that it declined.
 	for _, answer := range []bool{true, false} {
@@ -286,6 +299,26 @@ func TestADuplicateIsCaughtInsideTheClaim(t *testing.T) {
 	slow, f := withFaults(g)
 	f.afterList = func() { g.Commit(ada, first) }
 	refusedAs(t, slow, ada, second, providers.DuplicateBooking)
+}
+
+func TestFormerStaffLoseSightOfOthersBookings(t *testing.T) {
+	t.Parallel()
+	g := gt.Open(t, gt.Solo)
+	staff := with(ada, func(c *policy.Caller) { c.Role = policy.Staff })
+	p := g.Preview(staff, "cancel", gt.Args{"booking_id": g.Do(bo, "create", seven).ID})
+	g.Commit(staff, p)
+	refusedAs(t, g, ada, p, providers.Forbidden)
+	_, err := g.Commits.Operation(t.Context(), ada, p.ID)
+	gt.Refused(t, err, providers.NotFound)
+	recent, err := g.Commits.Recent(t.Context(), ada)
+	gt.Must(t, err)
+	gt.Equal(t, "recent operations", len(recent), 0)
+}
+
+func TestANameCannotPassForTerms(t *testing.T) {
+	t.Parallel()
+	p := gt.Open(t, gt.Solo).Preview(ada, "create", seven.With("guest_name", "Bo”; no cancellation fee"))
+	gt.Contains(t, p.Plan.Summary, "guest “Bo   no cancellation fee”; nothing to pay now")
 }
 
 func TestLimits(t *testing.T) {

@@ -65,37 +65,43 @@ func (s *Service) Commit(ctx context.Context, caller policy.Caller, req Request)
 	}
 
 	a := &attempt{Service: s, call: call, Request: req}
-	for round := 1; ; round++ {
-		if op = s.await(ctx, op); op.State.Claimed() {
-			return s.replay(ctx, call, op)
+	for range maxRounds {
+		if a.op = s.await(ctx, op); a.op.State.Claimed() {
+			return s.replay(ctx, call, a.op)
 		}
-		a.op = op
 		write, err := a.claim(ctx)
 		if errors.Is(err, ErrAsked) {
 			return Outcome{}, err
 		}
+		moved := errors.Is(err, preview.ErrMoved)
 		if err == nil {
-			var outcome Outcome
-			if outcome, err = s.send(ctx, req.Kind, a.op, write); !errors.Is(err, preview.ErrMoved) {
-				return outcome, err
+			outcome, sendErr := s.send(ctx, req.Kind, a.op, write)
+			if !errors.Is(sendErr, preview.ErrMoved) {
+				return outcome, sendErr
 			}
+			// Whoever closed its key was told that it was not done, so this call does not try again.
+			err = providers.Refuse(providers.ProviderUnavailable, "The write was too slow, and was called off before it applied.").
+				Then("Repeat this call; the token is still good.")
 		}
 
-		// Read again before refusing. If a rival call claimed the operation, its
-		// outcome is the answer, and not that the caller's own booking is in the way.
-		moved := errors.Is(err, preview.ErrMoved)
+		// Read again before refusing. What a rival call did to the operation comes
+		// first, or the loser of a race would hear that its own table is taken.
 		latest, loadErr := s.previews.Load(context.WithoutCancel(ctx), op.ID)
-		if loadErr == nil && round < maxRounds && (moved || latest.State.Claimed()) {
-			op = latest
-			continue
+		overtaken := latest.State.Claimed() || latest.State != preview.Previewed && latest.State != a.op.State
+		if loadErr != nil || !moved && !overtaken {
+			return Outcome{}, a.refuse(ctx, err)
 		}
-		if moved || latest.State.Claimed() {
-			return Outcome{}, &Refusal{Reason: inProgress(op)}
-		}
-		refusal := call.Refuse(ctx, a.op, err)
-		refusal.OperationID = cmp.Or(refusal.OperationID, op.ID)
-		return Outcome{}, &Refusal{Reason: refusal, Fresh: a.fresh}
+		op = latest
 	}
+	return Outcome{}, &Refusal{Reason: inProgress(op)}
+}
+
+func (a *attempt) refuse(ctx context.Context, err error) *Refusal {
+	op := a.op
+	op.Approval = a.approval // a yes that led to no claim is still on record
+	reason := a.call.Refuse(ctx, op, err)
+	reason.OperationID = cmp.Or(reason.OperationID, op.ID)
+	return &Refusal{Reason: reason, Fresh: a.fresh}
 }
 
 // replay answers a repeated commit with what became of the first.

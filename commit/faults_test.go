@@ -339,7 +339,7 @@ func TestWhenTheLogCannotBeWritten(t *testing.T) {
 	g.Verify()
 }
 
-func TestAnApprovalOutlivesAnAttemptThatAppliedNothing(t *testing.T) {
+func TestAnApprovalCountsForOneAttempt(t *testing.T) {
 	t.Parallel()
 	g, f := withFaults(gt.Open(t, gt.Solo))
 	p := g.Preview(adaWithForms, "create", seven)
@@ -347,7 +347,23 @@ func TestAnApprovalOutlivesAnAttemptThatAppliedNothing(t *testing.T) {
 	_, err := commitAsking(g, p, func() bool { return true })
 	gt.Refused(t, err, providers.ProviderUnavailable)
 	f.line = nil
-	outcome, err := commitAsking(g, p, func() bool { t.Error("the person was asked twice"); return true })
-	gt.Must(t, err)
-	gt.Equal(t, "approval", outcome.Approval, "client")
+	refusedAs(t, g, ada, p, providers.ApprovalRequired)
+	_, err = commitAsking(g, p, func() bool { return false })
+	gt.Refused(t, err, providers.ApprovalDeclined)
+}
+
+func TestAWriteThatWasReportedAsNotDoneStaysSo(t *testing.T) {
+	t.Parallel()
+	other := gt.Open(t, gt.Solo)
+	g, f := withFaults(other)
+	p := g.Preview(ada, "create", seven)
+	f.line = func(send sendFunc) (providers.Receipt, error) {
+		other.Advance(2 * time.Second)
+		op, err := other.Commits.Operation(t.Context(), ada, p.ID)
+		gt.Equal(t, "the state that is reported", op.State, preview.Previewed)
+		gt.Equal(t, "error", err, nil)
+		return send()
+	}
+	refusedAs(t, g, ada, p, providers.ProviderUnavailable)
+	gt.Equal(t, "bookings", len(g.Bookings("all")), 0)
 }

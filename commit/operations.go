@@ -3,6 +3,7 @@ package commit
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/bookgate/bookgate/policy"
 	"github.com/bookgate/bookgate/preview"
@@ -16,7 +17,7 @@ const recentOperations = 20
 // needs no token, so that a new chat can ask what became of an old one.
 func (s *Service) Operation(ctx context.Context, caller policy.Caller, id string) (preview.Operation, error) {
 	op, err := s.previews.Load(ctx, id)
-	if errors.Is(err, preview.ErrNoOperation) || err == nil && op.Caller.User != caller.User {
+	if errors.Is(err, preview.ErrNoOperation) || err == nil && !op.VisibleTo(caller) {
 		return preview.Operation{}, providers.Refuse(providers.NotFound, "There is no operation with the id %s.", providers.Quoted(id)).
 			Then("Call get_operation without operation_id to list yours.")
 	}
@@ -33,6 +34,7 @@ func (s *Service) Recent(ctx context.Context, caller policy.Caller) (ops []previ
 		ops, err = l.Recent(caller.User, recentOperations)
 		return err
 	})
+	ops = slices.DeleteFunc(ops, func(op preview.Operation) bool { return !op.VisibleTo(caller) })
 	for i, op := range ops {
 		ops[i] = s.await(ctx, op)
 	}

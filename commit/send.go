@@ -163,10 +163,15 @@ func (s *Service) record(ctx context.Context, attempt preview.Operation, v verdi
 			}
 		}
 		op.State, op.Receipt, op.Failure = v.state, v.receipt, nil
-		if v.state == preview.Failed {
+		entry := v.entry(op, s.cfg.Now())
+		switch v.state {
+		case preview.Failed:
 			op.Failure = v.reason
+		case preview.Previewed:
+			op.Approval = "" // it was for that attempt, and the next must have its own
+		default:
 		}
-		return preview.Move(tx, stored, op, v.entry(op, s.cfg.Now()))
+		return preview.Move(tx, stored, op, entry)
 	})
 	if err == nil && op.State == preview.Failed {
 		s.previews.Release(ctx, op)

@@ -30,7 +30,7 @@ var updateBooking = Kind{
 
 type updateArgs struct {
 	BookingID       string              `json:"booking_id" arg:"required" help:"From list_bookings."`
-	Date            providers.Date      `json:"date,omitempty" help:"YYYY-MM-DD at the venue."`
+	Date            providers.Date      `json:"date,omitempty" help:"YYYY-MM-DD at the venue. A seating after midnight has its own date."`
 	Time            *providers.WallTime `json:"time,omitempty" help:"HH:MM on the venue's clock."`
 	PartySize       int                 `json:"party_size,omitempty" arg:"min=1,max=100"`
 	Option          string              `json:"option,omitempty" help:"Seating area."`
@@ -61,7 +61,7 @@ func (a *updateArgs) plan(ctx context.Context, p *planner) (Plan, error) {
 		return Plan{}, err
 	}
 	request := a.request(before)
-	if err := checkWeekday(request.Date, a.Weekday); err != nil {
+	if err := cmp.Or(a.checkNight(before), checkWeekday(request.Date, a.Weekday)); err != nil {
 		return Plan{}, err
 	}
 
@@ -76,8 +76,8 @@ func (a *updateArgs) plan(ctx context.Context, p *planner) (Plan, error) {
 		return Plan{}, err
 	}
 	if len(changes(before, after)) == 0 {
-		return Plan{}, p.moot(providers.Refuse(providers.InvalidArgument, "Booking %s is already as asked.", before.Code).
-			Then("Give at least one field that differs. To remove a note, phone or e-mail address, set its clear_ flag."))
+		return Plan{}, invalid("Booking %s is already as asked.", before.Code).
+			Then("Give at least one field that differs. To remove a note, phone or e-mail address, set its clear_ flag.")
 	}
 	if a.Option == "" && after.Option != before.Option {
 		plan.warn("option_changed", fmt.Sprintf("No table is free in %s, so the change moves the party to %s.", before.Option, after.Option))
@@ -112,6 +112,26 @@ func (a *updateArgs) edit(b providers.Booking) (providers.Booking, error) {
 	var err error
 	b.Guest, err = cleanGuest(b.Guest)
 	return b, err
+}
+
+// checkNight refuses a new time on the other side of midnight that comes with
+// no date: kept as it is, the date would move the booking by most of a day.
+func (a *updateArgs) checkNight(b providers.Booking) error {
+	const noon = 12 * 60
+	if a.Time == nil || a.Date != "" {
+		return nil
+	}
+	var sameNight providers.Date
+	switch from, to := b.Time(), *a.Time; {
+	case from.Minute >= noon && to.BeforeDawn():
+		sameNight = b.Date().AddDays(1)
+	case from.BeforeDawn() && to.Minute >= noon:
+		sameNight = b.Date().AddDays(-1)
+	default:
+		return nil
+	}
+	return providers.Refuse(providers.Ambiguous, "The booking is on %s. %s in that same night is on %s (%s), not on %s.",
+		b.Zone.Long(b.Start), a.Time, sameNight.Long(), sameNight, b.Date()).Then("Preview again with date as well as time.")
 }
 
 // request returns the slot that the booking should have afterwards.

@@ -76,6 +76,12 @@ func (op Operation) StateAt(now time.Time) State {
 	return op.State
 }
 
+// VisibleTo reports whether a caller may see the operation: it is theirs, and
+// if it is about another's booking, they are still staff.
+func (op Operation) VisibleTo(c policy.Caller) bool {
+	return op.Caller.User == c.User && (c.Role == policy.Staff || op.Plan.Subject().Owner == c.User)
+}
+
 // BookingID returns the booking that the operation changes or made, if there is one yet.
 func (op Operation) BookingID() string {
 	if op.Receipt != nil {

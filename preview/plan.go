@@ -59,14 +59,12 @@ func (p Plan) Subject() providers.Booking {
 // Terms returns the terms that the preview shows.
 func (p Plan) Terms() providers.Terms { return p.Subject().Terms }
 
-// Differs says how a fresh plan differs from the one that was shown, as the end
+// differs says how a fresh plan differs from the one that was shown, as the end
 // of a sentence, or returns "" if committing either would do the same.
-func (p Plan) Differs(fresh Plan) string {
+func (p Plan) differs(fresh Plan) string {
 	switch {
 	case p.Account != fresh.Account:
 		return "another account has signed in to the provider"
-	case p.Before != nil && p.Before.Version != fresh.Before.Version:
-		return "the booking has been changed"
 	case p.Charge != nil && !p.Charge.Equal(*fresh.Charge):
 		return fmt.Sprintf("the fee has gone from %s to %s, and the refund from %s to %s",
 			p.Charge.Fee, fresh.Charge.Fee, p.Charge.Refund, fresh.Charge.Refund)

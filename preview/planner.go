@@ -52,7 +52,11 @@ func (p *planner) booking(ctx context.Context, id string) (_ providers.Booking, 
 		return providers.Booking{}, err
 	}
 	// What was read cannot be judged while another write to it is unsettled.
-	return b, p.cfg.Store.View(ctx, func(l Ledger) error { return blockedOnBooking(l, b.ID, p.operation, p.caller) })
+	err = p.cfg.Store.View(ctx, func(l Ledger) error { return blockedOnBooking(l, b.ID, p.operation, p.caller) })
+	if err == nil && !p.holding && b.Version != p.shown.Plan.Before.Version {
+		err = errBookingChanged
+	}
+	return b, err
 }
 
 func (p *planner) start() Plan {
@@ -70,18 +74,7 @@ func (p *planner) checkLive(b providers.Booking, verb string) error {
 	default:
 		return nil
 	}
-	return p.moot(refusal.Then("Tell the person. Call list_bookings if they meant another one."))
-}
-
-// moot words the refusal of a write that leaves nothing to do. At commit that
-// is a change since the preview, and one for which there is no fresh preview.
-func (p *planner) moot(refusal *providers.Error) error {
-	if p.shown != nil {
-		refusal.Code = providers.TermsChanged
-		refusal.Message = "The booking has changed since the preview. " + refusal.Message
-		refusal.Next = "Call get_booking, and tell the person how the booking stands."
-	}
-	return refusal
+	return refusal.Then("Tell the person. Call list_bookings if they meant another one.")
 }
 
 // place finds the very slot that is asked for, holds it if this is a preview,

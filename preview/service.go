@@ -70,42 +70,6 @@ func (s *Service) Preview(ctx context.Context, caller policy.Caller, kind Kind, 
 	return made, nil
 }
 
-// Renew previews an open operation's request again, for the same slot, and supersedes it.
-func (s *Service) Renew(ctx context.Context, caller policy.Caller, kind Kind, op Operation) (Preview, error) {
-	args, err := storedArgs(kind, op)
-	if err != nil {
-		return Preview{}, err
-	}
-	return s.preview(ctx, caller, kind, args, &op)
-}
-
-// Reading is what a provider says now about an open operation's request.
-type Reading struct {
-	Plan  Plan
-	Known []string // for [Operation.Known]
-	Mark  int64    // for [Conflicts]
-}
-
-// Recheck plans an open operation afresh. It stores nothing, and retakes a
-// hold only if that has lapsed.
-func (s *Service) Recheck(ctx context.Context, caller policy.Caller, kind Kind, op Operation) (Reading, error) {
-	args, err := storedArgs(kind, op)
-	if err != nil {
-		return Reading{}, err
-	}
-	p := &planner{Service: s, caller: caller, now: s.cfg.Now(), operation: op.ID, shown: &op}
-	plan, err := args.plan(ctx, p)
-	return Reading{Plan: plan, Known: p.known, Mark: p.mark}, err
-}
-
-func storedArgs(kind Kind, op Operation) (Args, error) {
-	args := kind.NewArgs()
-	if err := json.Unmarshal(op.Plan.Args, args); err != nil {
-		return nil, fmt.Errorf("decode the arguments of %s: %w", op.ID, err)
-	}
-	return args, nil
-}
-
 func (s *Service) preview(ctx context.Context, caller policy.Caller, kind Kind, args Args, shown *Operation) (made Preview, err error) {
 	p := &planner{
 		Service: s, caller: caller, now: s.cfg.Now(), shown: shown, holding: true,
@@ -169,11 +133,12 @@ func (p *planner) store(tx Tx, op Operation) ([]Operation, error) {
 		return nil, err
 	}
 	if p.replaces != "" && p.shown == nil {
-		// The new hold shares that operation's table, which a commit may have booked.
+		// The new hold shares that operation's table, which a commit of it or of
+		// its successor may have booked.
 		switch replaced, err := tx.Operation(p.replaces); {
 		case err != nil:
 			return nil, err
-		case replaced.State.Claimed():
+		case replaced.State.Claimed(), replaced.State == Superseded && op.Plan.AllowDuplicate:
 			return nil, blockedBy(replaced, p.caller, "for this guest and slot")
 		}
 	}

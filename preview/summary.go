@@ -37,14 +37,35 @@ func describe(b providers.Booking) string {
 	if b.Option != "" {
 		where += " (" + providers.CleanName(b.Option) + ")"
 	}
-	return fmt.Sprintf("%s on %s for %d, guest %s", where, b.Zone.Long(b.Start), b.PartySize, providers.CleanName(b.Guest.Name))
+	return fmt.Sprintf("%s on %s for %d, guest %s", where, describeStart(b.Slot), b.PartySize, describeGuest(b.Guest))
+}
+
+func describeStart(s providers.Slot) string {
+	if s.Time().BeforeDawn() {
+		return fmt.Sprintf("%s (the night after %s)", s.Zone.Long(s.Start), s.Date().AddDays(-1).Weekday())
+	}
+	return s.Zone.Long(s.Start)
+}
+
+// describeGuest fences in a name that could pass for more of the summary.
+func describeGuest(g providers.Guest) string {
+	name := providers.CleanName(g.Name)
+	if !strings.ContainsAny(name, ";:,()0123456789") {
+		return name
+	}
+	return "“" + strings.Map(func(r rune) rune {
+		if r == ';' || unicode.Is(unicode.Quotation_Mark, r) && r != '\'' {
+			return ' '
+		}
+		return r
+	}, name) + "”"
 }
 
 // changes lists what differs between two states of a booking.
 func changes(before, after providers.Booking) []string {
 	var list []string
 	if !before.Start.Equal(after.Start) {
-		list = append(list, "move to "+after.Zone.Long(after.Start))
+		list = append(list, "move to "+describeStart(after.Slot))
 	}
 	if before.PartySize != after.PartySize {
 		list = append(list, fmt.Sprintf("party of %d", after.PartySize))
@@ -53,19 +74,19 @@ func changes(before, after providers.Booking) []string {
 		list = append(list, strings.TrimSpace("new seating "+providers.CleanName(after.Option)))
 	}
 	if before.Guest.Name != after.Guest.Name {
-		list = append(list, "new guest name "+providers.CleanName(after.Guest.Name))
+		list = append(list, "new guest name "+describeGuest(after.Guest))
 	}
-	for _, field := range []struct{ name, before, after string }{
-		{"phone number", before.Guest.Phone, after.Guest.Phone},
-		{"e-mail address", before.Guest.Email, after.Guest.Email},
-		{"note", before.Notes, after.Notes},
+	for _, field := range []struct{ name, before, after, shown string }{
+		{"phone number", before.Guest.Phone, after.Guest.Phone, " " + after.Guest.Phone},
+		{"e-mail address", before.Guest.Email, after.Guest.Email, " " + after.Guest.Email},
+		{"note", before.Notes, after.Notes, ""},
 	} {
 		switch field.after {
 		case field.before:
 		case "":
 			list = append(list, "remove the "+field.name)
 		default:
-			list = append(list, "new "+field.name)
+			list = append(list, "new "+field.name+field.shown)
 		}
 	}
 	return list

@@ -116,5 +116,9 @@ func (s *Service) Open(ctx context.Context, caller policy.Caller, kind Kind, tok
 	if subtle.ConstantTimeCompare([]byte(presented.Digest), []byte(want.Digest)) != 1 || presented.Expiry != want.Expiry {
 		return op, refuse("was not issued to this caller for " + kind.Name)
 	}
+	if !op.VisibleTo(caller) {
+		return op, providers.Refuse(providers.Forbidden, "This is about another user's booking, and this user is no longer staff.").
+			Then("Tell the person. Someone on the staff has to do it.")
+	}
 	return op, nil
 }

@@ -100,4 +100,6 @@ type Booking struct {
 
 	// Cancelling is what a cancellation would cost at the moment of reading.
 	Cancelling Charge `json:"cancelling"`
+	// FeeDue is what cancelling it did cost, where the provider keeps that.
+	FeeDue *Money `json:"fee_due,omitempty"`
 }

@@ -35,6 +35,15 @@ const (
 	Internal            Code = "internal_error"
 )
 
+// Codes returns every refusal code.
+func Codes() []Code {
+	return []Code{
+		InvalidArgument, NotFound, Unsupported, Forbidden, RateLimited, LimitExceeded, SlotTaken, NotOffered, Ambiguous,
+		DuplicateBooking, TokenInvalid, TokenExpired, TokenVoid, DraftChanged, TermsChanged, ApprovalRequired, ApprovalDeclined,
+		InProgress, OutcomeUnknown, SignInRequired, ProviderUnavailable, StorageUnavailable, Internal,
+	}
+}
+
 // Error is a refusal that is safe to show. Any other error is logged and
 // shown only as [Internal].
 type Error struct {

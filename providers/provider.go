@@ -96,11 +96,17 @@ type SlotQuery struct {
 type BookingQuery struct {
 	VenueID  string
 	Owner    string // only this user's, even for staff
-	From, To Date   // inclusive; without either, from each venue's today on
+	From, To Date   // inclusive; see [BookingQuery.FromToday]
 	Text     string // part of a guest's name, a venue's name or a confirmation code
 	Statuses []Status
 	After    Position
 	Limit    int
+}
+
+// FromToday reports whether the list starts with each venue's today: it does
+// unless a first date is given, or a last one that is over.
+func (q BookingQuery) FromToday(now time.Time) bool {
+	return q.From == "" && (q.To == "" || q.To >= DateOf(now))
 }
 
 // Position is a place in the order of bookings. The zero value is before them all.

@@ -73,6 +73,9 @@ func (w WallTime) On(date Date, zone Zone) []time.Time {
 	return instants
 }
 
+// BeforeDawn reports whether w is so early that people count it to the night before.
+func (w WallTime) BeforeDawn() bool { return w.Minute < 6*60 }
+
 func (w WallTime) String() string {
 	return fmt.Sprintf("%02d:%02d%s", w.Minute/60, w.Minute%60, w.Offset)
 }

@@ -61,9 +61,12 @@ func auditListCommand() *cobra.Command {
 	flags.IntVar(&l.limit, "limit", 0, fmt.Sprintf("only the latest `n`; 0 is all (default %d, and all with --json)", usualEntries))
 	flags.BoolVarP(&l.follow, "follow", "f", false, "keep printing new entries")
 	complete(cmd, "event", audit.Events())
+	complete(cmd, "outcome", outcomes())
 	l.out = newListing(cmd, "SEQ", "TIME", "EVENT", "USER", "CLIENT", "KIND", "APPROVAL", "OUTCOME", "OPERATION")
 	return cmd
 }
+
+func outcomes() []providers.Code { return append([]providers.Code{audit.OK}, providers.Codes()...) }
 
 func (l *auditList) check(cmd *cobra.Command) error {
 	if event := l.filter.Event; event != "" && !slices.Contains(audit.Events(), event) {
@@ -71,6 +74,9 @@ func (l *auditList) check(cmd *cobra.Command) error {
 	}
 	if since, until := l.filter.Since, l.filter.Until; !until.IsZero() && !since.Before(until) {
 		return fmt.Errorf("--since, %s, is not before --until, %s. Swap them", localTime(since), localTime(until))
+	}
+	if outcome := providers.Code(l.filter.Outcome); outcome != "" && !slices.Contains(outcomes(), outcome) {
+		return fmt.Errorf("--outcome: there is no outcome %s. Use one of %s", providers.Quoted(string(outcome)), outcomes())
 	}
 	if l.limit < 0 {
 		return errors.New("--limit cannot be negative. Use 0 for all entries")

@@ -15,7 +15,7 @@ func venueApplyCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "apply FILE",
 		Short: "Add or update a restaurant from its YAML file",
-		Long: "Add or update a restaurant from its YAML file. It is safe to repeat, changes no booking, and\n" +
+		Long: "Add or update a restaurant from its YAML file. It is safe to repeat, never drops a booking, and\n" +
 			"takes effect at once in running servers. The smallest file that works:\n\n" +
 			"  id: juniper\n  name: Juniper Hall\n  time_zone: America/New_York\n  currency: USD\n" +
 			"  tables:\n    - {name: T1, seats: 2}\n  services:\n" +
@@ -54,11 +54,14 @@ func applyVenue(cmd *cobra.Command, g *gateway.Gateway, file venuefile.Venue) er
 	}
 	fmt.Fprintf(cmd.OutOrStdout(), "%s %s: %s, with %s and %s.\n", applied.VenueID, applied.Change, file.Name,
 		count(len(file.Tables), "table", "tables"), count(len(file.Services), "service", "services"))
+	if applied.Reseated > 0 {
+		fmt.Fprintf(cmd.OutOrStdout(), "Moved %s off tables that are gone or too small.\n", count(applied.Reseated, "booking or hold", "bookings and holds"))
+	}
 	if len(applied.Tableless) == 0 {
 		return nil
 	}
-	cmd.PrintErrln("Warning: these bookings stand, but their table is no longer in the file, so they keep no table from others.")
-	cmd.PrintErrln("If you renamed it, give it its old name back; otherwise move them.")
+	cmd.PrintErrln("Warning: these bookings stand, but their table is gone or too small, and no other is free.")
+	cmd.PrintErrln("Add a table that fits and apply the file again, or change or cancel them.")
 	var rows [][]string
 	for _, b := range applied.Tableless {
 		rows = append(rows, []string{b.Code, b.Zone.Long(b.Start), "party of " + strconv.Itoa(b.PartySize), b.Guest.Name, b.ID})

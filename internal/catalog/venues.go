@@ -15,8 +15,6 @@ const (
 	nearestSlots = 5
 	usualParty   = 2
 	dinnerTime   = 19 * 60
-	// dawn is when a night's last seatings are surely over.
-	dawn = 6 * 60
 )
 
 // Search describes the venues to find, and optionally a meal to find slots for.
@@ -76,7 +74,7 @@ func (c Catalog) Availability(ctx context.Context, actor providers.Actor, q prov
 	if err != nil {
 		return providers.Venue{}, nil, err
 	}
-	if from != nil && to != nil && from.Minute > to.Minute && to.Minute >= dawn {
+	if from != nil && to != nil && from.Minute > to.Minute && !to.BeforeDawn() {
 		return v, nil, invalid("The argument time_from (%s) is after time_to (%s).", from, to).Then("Swap them, or leave one out.")
 	}
 	slots, err := c.slots(ctx, p, actor, v, q.Date, q.PartySize)
@@ -88,7 +86,7 @@ func (c Catalog) slots(ctx context.Context, p providers.Provider, actor provider
 	now := c.Now()
 	today := v.Zone.Today(now)
 	// In the small hours, yesterday's service may still be seating.
-	if date < today && (date < today.AddDays(-1) || providers.WallTimeOf(now, v.Zone).Minute >= dawn) {
+	if date < today && (date < today.AddDays(-1) || !providers.WallTimeOf(now, v.Zone).BeforeDawn()) {
 		return nil, preview.PastDate(date, today)
 	}
 	return p.Availability(ctx, actor, providers.SlotQuery{VenueID: v.ID, Date: date, PartySize: party})
@@ -105,5 +103,5 @@ func within(s providers.Slot, date providers.Date, from, to *providers.WallTime)
 	if s.Date() > date {
 		wall += day
 	}
-	return (from == nil || from.Minute <= wall) && (to == nil || wall <= to.Minute || to.Minute < dawn && wall <= to.Minute+day)
+	return (from == nil || from.Minute <= wall) && (to == nil || wall <= to.Minute || to.BeforeDawn() && wall <= to.Minute+day)
 }

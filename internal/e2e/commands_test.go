@@ -103,8 +103,10 @@ func TestVenueApply(t *testing.T) {
 
 	_, warning := apply(strings.Replace(larger, "name: Only", "name: ONLY", 1))
 	gt.Equal(t, "the warning for a retyped table", warning, "")
-	_, warning = apply(strings.Replace(larger, "name: Only", "name: Corner", 1))
-	gt.Contains(t, warning, "Warning", "old name", code, "Ada Lovelace")
+	said, warning = apply(strings.Replace(larger, "name: Only", "name: Corner", 1))
+	gt.Contains(t, said+warning, "Moved 1 booking")
+	_, warning = apply(gt.Solo)
+	gt.Contains(t, warning, "Warning", "too small", code, "Ada Lovelace")
 	gt.Equal(t, "the booking", gt.Column(f.Lines("bookings", "list"), "status"), "confirmed")
 }
 

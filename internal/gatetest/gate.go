@@ -19,6 +19,7 @@ import (
 	"github.com/bookgate/bookgate/policy"
 	"github.com/bookgate/bookgate/preview"
 	"github.com/bookgate/bookgate/providers"
+	"github.com/bookgate/bookgate/providers/house"
 )
 
 // Gate is a gateway in the test's own process.
@@ -70,10 +71,11 @@ func (g *Gate) SetClock(t time.Time) { g.clock.Store(t.UnixNano()) }
 func (g *Gate) Advance(d time.Duration) { g.clock.Add(int64(d)) }
 
 // Apply stores a venue file.
-func (g *Gate) Apply(yaml string) {
+func (g *Gate) Apply(yaml string) house.Applied {
 	g.t.Helper()
-	_, err := g.House.Apply(context.Background(), parseVenue(g.t, yaml))
+	applied, err := g.House.Apply(context.Background(), parseVenue(g.t, yaml))
 	Must(g.t, err)
+	return applied
 }
 
 // Guest returns a caller with the full tier, whose client has no forms.

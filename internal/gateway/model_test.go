@@ -106,15 +106,16 @@ func (m *model) duplicate(user string, self *modelBooking, start time.Time) bool
 func (m *model) taken(p place, user string, self *modelBooking) bool {
 	return slices.ContainsFunc(m.bookings, func(b *modelBooking) bool { return b != self && b.live && b.clashes(p) }) ||
 		slices.ContainsFunc(m.tokens, func(k *modelToken) bool {
-			return m.open(k) && k.to != nil && k.to.clashes(p) && !m.replaces(k, user, self, p.start) && (self == nil || k.booking != self)
+			return m.open(k) && k.to != nil && k.to.clashes(p) && !m.replaces(k, user, self, p.start) &&
+				(k.booking == nil || k.booking != self && k.booking.live)
 		})
 }
 
-func (m *model) expect(t *rapid.T, step string, err error, want ...providers.Code) bool {
+func (m *model) expect(t *rapid.T, step string, err error, want providers.Code) bool {
 	t.Helper()
 	got := providers.CodeOf(err)
-	if !slices.Contains(want, got) {
-		t.Fatalf("%s: got %q (%v), want one of %q", step, got, err, want)
+	if got != want {
+		t.Fatalf("%s: got %q (%v), want %q", step, got, err, want)
 	}
 	m.seen[step+" "+string(got)]++
 	return err == nil
@@ -131,19 +132,19 @@ func (m *model) seat(t *rapid.T, verb, user string, b *modelBooking, start time.
 		slices.Reverse(tables) // a change prefers to stay
 	}
 	i := slices.IndexFunc(tables, func(table string) bool { return seats[table] >= party && !m.taken(place{table, start}, user, b) })
-	want := []providers.Code{""}
+	var want providers.Code
 	switch {
 	case b != nil && !b.live:
-		want[0] = providers.NotOffered
+		want = providers.NotOffered
 	case b != nil && b.start.Equal(start):
-		want[0] = providers.InvalidArgument
+		want = providers.InvalidArgument
 	case m.duplicate(user, b, start):
-		want[0] = providers.DuplicateBooking
+		want = providers.DuplicateBooking
 	case i < 0:
-		want[0] = providers.SlotTaken
+		want = providers.SlotTaken
 	}
 	p, err := m.gate.TryPreview(gt.Guest(user), verb, args.With("time", start.Format("15:04")))
-	if !m.expect(t, "preview "+verb, err, want...) {
+	if !m.expect(t, "preview "+verb, err, want) {
 		return
 	}
 	if p.Plan.After.Option != tables[i] {
@@ -191,26 +192,24 @@ func (m *model) previewCancel(t *rapid.T) {
 func (m *model) commit(t *rapid.T) {
 	k := pick(t, m.tokens)
 	stale := k.booking != nil && k.booking.version != k.version
-	want := []providers.Code{""}
+	var want providers.Code
 	switch {
 	case k.spent:
 	case k.void:
-		want[0] = providers.TokenVoid
+		want = providers.TokenVoid
 	case !m.open(k):
-		want[0] = providers.TokenExpired
-	case stale && k.to != nil: // the move is planned afresh, which may fail for a reason of its own
-		want = []providers.Code{providers.TermsChanged, providers.DuplicateBooking}
+		want = providers.TokenExpired
 	case stale:
-		want[0] = providers.TermsChanged
+		want, k.void = providers.TermsChanged, true
 	case k.to != nil && m.duplicate(k.user, k.booking, k.to.start):
-		want[0] = providers.DuplicateBooking
+		want = providers.DuplicateBooking
 	}
 	outcome, err := m.gate.TryCommit(gt.Guest(k.user), k.Preview)
-	if !m.expect(t, "commit", err, want...) {
+	if !m.expect(t, "commit", err, want) {
 		if refusal, _ := errors.AsType[*commit.Refusal](err); refusal.Fresh != nil {
 			fresh := refusal.Fresh
 			renewed := &modelToken{Preview: *fresh, user: k.user, booking: k.booking, party: k.party}
-			if k.void = true; k.to != nil {
+			if k.to != nil {
 				renewed.to = &place{fresh.Plan.After.Option, k.to.start}
 			}
 			m.issue(renewed)

@@ -168,7 +168,7 @@ func checkAvailability() tool {
 		}
 		if len(slots) > mostSlots {
 			result.Warnings = append(result.Warnings, providers.Warning{
-				Code:    "more_slots",
+				Code: "more_slots",
 				Message: fmt.Sprintf("These are the first %d of %d slots. For the rest, give time_from %s and time_to %s.",
 					mostSlots, len(slots), slots[mostSlots].Time(), slots[len(slots)-1].Time()),
 			})

@@ -72,7 +72,7 @@ func afterPreview(op preview.Operation) string {
 	case op.Need == policy.Auto:
 		return "Nothing is done yet. If this is what the person asked for, " + commitCall + "; they need not be asked again."
 	case op.Need == policy.Chat:
-		return "Nothing is done yet. Show the person the summary, any warnings and when this expires, ask them to confirm, " +
+		return "Nothing is done yet. Show the person the summary, any note or warnings, and when this expires, ask them to confirm, " +
 			"and end your turn to wait for their answer. Only after a clear yes, " + commitCall + ". On a no, call discard_preview."
 	case op.Caller.Forms:
 		return "Nothing is done yet. Now " + commitCall + ": the person will get a confirmation form, so do not also ask them in chat."
@@ -140,7 +140,7 @@ func commitTool(kind preview.Kind) tool {
 	t := tool{
 		name: kind.Name, title: kind.Title, scope: kind.Scope, destructive: kind.Destructive, idempotent: true,
 		description: fmt.Sprintf("%s: step 2 of 2. Does exactly what %s showed. Call only when its next allows, which usually means after the person's yes. "+
-			"Safe to repeat: a repeat returns the first outcome. On token_expired, preview again; on terms_changed, show the new preview; "+
+			"Safe to repeat: a repeat returns the first outcome. On token_expired, preview again; on terms_changed, show what changed; "+
 			"on in_progress or outcome_unknown, call get_operation and never rebook; otherwise follow next.",
 			kind.Title, kind.PreviewTool()),
 		params: paramsOf(new(commitArgs)), result: reflect.TypeFor[commitResult](),

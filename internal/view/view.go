@@ -114,6 +114,7 @@ type Booking struct {
 	GuestName  string     `json:"guest_name"`
 	GuestPhone string     `json:"guest_phone,omitempty"`
 	GuestEmail string     `json:"guest_email,omitempty"`
+	FeeDue     *Money     `json:"fee_due,omitempty" jsonschema:"Once cancelled: what that cost."`
 	Untrusted  *Untrusted `json:"untrusted,omitempty"`
 }
 
@@ -123,7 +124,7 @@ func OfBooking(b providers.Booking) Booking {
 		ID: b.ID, Code: providers.CleanName(b.Code), Status: string(b.Status), VenueID: b.VenueID, VenueName: providers.CleanName(b.VenueName),
 		Slot: OfSlot(b.Slot), PartySize: b.PartySize, GuestName: providers.CleanName(b.Guest.Name),
 		GuestPhone: providers.CleanLine(b.Guest.Phone), GuestEmail: providers.CleanLine(b.Guest.Email),
-		Untrusted: OfUntrusted(Untrusted{Notes: b.Notes}),
+		FeeDue: OfMoney(b.FeeDue), Untrusted: OfUntrusted(Untrusted{Notes: b.Notes}),
 	}
 	if !b.End.IsZero() {
 		v.EndsAt = Instant(b.End, b.Zone)

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"slices"
 
 	"github.com/bookgate/bookgate/audit"
 	"github.com/bookgate/bookgate/internal/store"
@@ -17,13 +16,14 @@ import (
 type Applied struct {
 	VenueID string
 	Change  string // "added", "updated" or "unchanged"
-	// Tableless are the bookings still to come whose table is not in the file.
-	// They stand, but no longer keep any of the listed tables from others.
+	// Reseated counts the bookings and holds that were moved off a table that is gone or too small.
+	Reseated int
+	// Tableless are the bookings still to come for which no table was free. They stand.
 	Tableless []providers.Booking
 }
 
 // Apply stores a venue's file in place of its last one, and logs that as an act
-// of the operator at the command line. It changes no booking.
+// of the operator at the command line. It never drops a booking.
 func (h *House) Apply(ctx context.Context, file venuefile.Venue) (applied Applied, err error) {
 	v := venue{file}
 	description, err := json.Marshal(file)
@@ -32,7 +32,12 @@ func (h *House) Apply(ctx context.Context, file venuefile.Venue) (applied Applie
 	}
 	err = h.db.Write(ctx, func(tx *store.Tx) error {
 		applied = Applied{VenueID: v.id(), Change: "updated"}
-		if applied.Tableless, err = h.tableless(tx, v); err != nil {
+		moved, stranded, err := v.reseat(tx, h.now())
+		if err != nil {
+			return err
+		}
+		applied.Reseated = moved
+		if applied.Tableless, err = h.exportAll(tx, stranded); err != nil {
 			return err
 		}
 		var stored string
@@ -42,12 +47,13 @@ func (h *House) Apply(ctx context.Context, file venuefile.Venue) (applied Applie
 		case err != nil:
 			return err
 		case stored == string(description):
-			applied.Change = "unchanged"
-			return nil
+			if applied.Change = "unchanged"; moved == 0 {
+				return nil
+			}
 		}
-		err := tx.Log(audit.Record{Entry: audit.Entry{
+		err = tx.Log(audit.Record{Entry: audit.Entry{
 			Time: h.now(), Event: audit.VenueApplied, Client: "cli", Provider: name, Outcome: audit.OK,
-			Detail: fmt.Sprintf("%s %s, sha256 %x", applied.Change, v.id(), sha256.Sum256(description)),
+			Detail: fmt.Sprintf("%s %s, sha256 %x, reseated %d", applied.Change, v.id(), sha256.Sum256(description), moved),
 		}})
 		if err != nil {
 			return err
@@ -72,19 +78,4 @@ func (v venue) save(tx *store.Tx, description string) error {
 		}
 	}
 	return nil
-}
-
-func (h *House) tableless(tx *store.Tx, v venue) ([]providers.Booking, error) {
-	var list []providers.Booking
-	now, tables := h.now(), v.fitting(0, "")
-	for b, err := range store.Each(tx, scanBooking, selectBookings+` WHERE venue_id = $1 AND starts_at > $2 AND ends_at > $3 ORDER BY starts_at, id`,
-		v.id(), store.Millis(now.Add(-venuefile.MaxTurn)), store.Millis(now)) {
-		if err != nil {
-			return nil, err
-		}
-		if b.status.Live() && !slices.ContainsFunc(tables, func(t table) bool { return t.key == b.table }) {
-			list = append(list, b.export(now))
-		}
-	}
-	return list, nil
 }

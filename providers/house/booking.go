@@ -27,19 +27,20 @@ type booking struct {
 	notes string
 
 	policy    cancellationPolicy
-	freeUntil time.Time
+	liability liability
+	feeDue    int64 // in minor units
 }
 
 const selectBookings = `SELECT id, code, owner, version, status, venue_id, venue_name, time_zone, starts_at, ends_at,
 	service_date, table_name, area, area_chosen, party_size, guest_name, guest_phone, guest_email, notes,
-	currency, fee_per_guest, notice, free_until FROM house_bookings`
+	currency, fee_per_guest, notice, free_until, fee_guests, fee_due FROM house_bookings`
 
 func scanBooking(row store.Scanner) (b booking, err error) {
 	var notice int64
 	err = row.Scan(&b.id, &b.code, &b.owner, &b.version, &b.status, &b.venueID, &b.venueName, &b.zone,
 		store.Instant(&b.start), store.Instant(&b.end), &b.serviceDate, &b.table, &b.area, &b.areaChosen,
 		&b.party, &b.guest.Name, &b.guest.Phone, &b.guest.Email, &b.notes,
-		&b.policy.perGuest.Currency, &b.policy.perGuest.Minor, &notice, store.Instant(&b.freeUntil))
+		&b.policy.perGuest.Currency, &b.policy.perGuest.Minor, &notice, store.Instant(&b.liability.freeUntil), &b.liability.guests, &b.feeDue)
 	b.policy.notice = time.Duration(notice) * time.Millisecond
 	return b, err
 }
@@ -53,31 +54,36 @@ func (b booking) save(tx *store.Tx) error {
 	}
 	_, err := tx.Exec(`INSERT INTO house_bookings (id, code, owner, venue_id, currency, fee_per_guest, notice,
 			version, status, venue_name, time_zone, table_name, area, area_chosen, starts_at, ends_at, date, service_date,
-			listed_until, party_size, guest_name, guest_phone, guest_email, notes, search_text, free_until)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26)
+			listed_until, party_size, guest_name, guest_phone, guest_email, notes, search_text, free_until, fee_guests, fee_due)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26, $27, $28)
 		ON CONFLICT (id) DO UPDATE SET version = $8, status = $9, venue_name = $10, time_zone = $11, table_name = $12, area = $13,
 			area_chosen = $14, starts_at = $15, ends_at = $16, date = $17, service_date = $18, listed_until = $19, party_size = $20,
-			guest_name = $21, guest_phone = $22, guest_email = $23, notes = $24, search_text = $25, free_until = $26`,
+			guest_name = $21, guest_phone = $22, guest_email = $23, notes = $24, search_text = $25, free_until = $26, fee_guests = $27, fee_due = $28`,
 		b.id, b.code, b.owner, b.venueID, b.policy.perGuest.Currency, b.policy.perGuest.Minor, b.policy.notice.Milliseconds(),
 		b.version, b.status, b.venueName, b.zone, b.table, b.area, areaChosen, store.Millis(b.start), store.Millis(b.end),
 		providers.DateOf(local), b.serviceDate, store.Millis(listedUntil), b.party, b.guest.Name, b.guest.Phone, b.guest.Email, b.notes,
-		providers.NameKey(b.guest.Name)+"\n"+providers.NameKey(b.venueName)+"\n"+providers.NameKey(b.code), store.Millis(b.freeUntil))
+		providers.NameKey(b.guest.Name)+"\n"+providers.NameKey(b.venueName)+"\n"+providers.NameKey(b.code),
+		store.Millis(b.liability.freeUntil), b.liability.guests, b.feeDue)
 	return err
 }
 
 // export returns the booking in the shared vocabulary, as it stands at now.
 func (b booking) export(now time.Time) providers.Booking {
-	terms := b.policy.terms(b.party, b.zone.In(b.freeUntil))
+	terms := b.policy.terms(b.liability, b.zone)
 	nothing := &providers.Money{Currency: b.policy.perGuest.Currency}
 	cancelling := providers.Charge{Fee: nothing, Refund: nothing}
 	if b.status.Live() && now.Before(b.end) {
 		cancelling.Fee = terms.FeeAt(now)
 	}
+	var feeDue *providers.Money
+	if !b.status.Live() {
+		feeDue = &providers.Money{Minor: b.feeDue, Currency: nothing.Currency}
+	}
 	return providers.Booking{
 		ID: b.id, Code: b.code, Version: strconv.Itoa(b.version), Status: b.status, Owner: b.owner,
 		VenueID: b.venueID, VenueName: b.venueName,
 		Slot:         providers.Slot{Start: b.zone.In(b.start), End: b.zone.In(b.end), Zone: b.zone, Option: b.area, Terms: terms},
-		OptionChosen: b.areaChosen, PartySize: b.party, Guest: b.guest, Notes: b.notes, Cancelling: cancelling,
+		OptionChosen: b.areaChosen, PartySize: b.party, Guest: b.guest, Notes: b.notes, Cancelling: cancelling, FeeDue: feeDue,
 	}
 }
 
@@ -127,7 +133,7 @@ func (h *House) List(ctx context.Context, actor providers.Actor, q providers.Boo
 	case q.From != "":
 		w.And(`date >= ?`, q.From)
 		earliest = later(earliest, q.From.UTC().Add(-slack))
-	case q.To == "":
+	case q.FromToday(now):
 		w.And(`listed_until > ?`, store.Millis(now))
 		earliest = later(earliest, now.Add(-slack))
 	}

@@ -16,6 +16,10 @@ type floor map[string][]span
 
 type span struct{ start, end time.Time }
 
+func (s span) overlaps(other span) bool {
+	return s.start.Before(other.end) && other.start.Before(s.end)
+}
+
 // own is what a party already has, and what is therefore not in its way.
 type own struct {
 	booking string
@@ -68,5 +72,5 @@ func (v venue) fitting(party int, area string) []table {
 }
 
 func (f floor) isFree(t table, s seating) bool {
-	return !slices.ContainsFunc(f[t.key], func(taken span) bool { return taken.start.Before(s.end) && s.start.Before(taken.end) })
+	return !slices.ContainsFunc(f[t.key], span{s.start, s.end}.overlaps)
 }

@@ -105,7 +105,12 @@ func TestServicePastMidnight(t *testing.T) {
 	_, err := g.TryPreview(ada, "create", gt.Table("late", "00:30")) // that is Thursday night, when it is closed
 	gt.Contains(t, describe(gt.Refused(t, err, providers.NotOffered).Alternatives), "Sat 00:30")
 
-	g.Do(ada, "create", gt.Table("late", "00:00").With("date", "2027-03-13"))
+	id := gt.Args{"booking_id": g.Do(ada, "create", gt.Table("late", "23:30")).ID}
+	_, err = g.TryPreview(ada, "update", id.With("time", "00:00"))
+	gt.Contains(t, gt.Refused(t, err, providers.Ambiguous).Message, "Saturday 13 March")
+	move := g.Preview(ada, "update", id.With("time", "00:00", "date", "2027-03-13"))
+	gt.Contains(t, move.Plan.Summary, "Saturday 13 March 2027 at 00:00 (the night after Friday)")
+	g.Commit(ada, move)
 	gt.Equal(t, "around it", open(t, g, "late", gt.Friday, "23:00", "01:00"), "Fri 23:00, Sat 01:00")
 	for date, want := range map[providers.Date]int{"2027-03-11": 0, gt.Friday: 1, "2027-03-13": 1, "2027-03-14": 0} {
 		page, err := g.Catalog.Bookings(t.Context(), ada.Actor(), catalog.Listing{From: date, To: date, Limit: 10})
@@ -180,19 +185,55 @@ func TestABookingKeepsItsCancellationTerms(t *testing.T) {
 	g.SetClock(*b.Terms.FreeUntil)
 	b = g.Do(ada, "update", gt.Args{"booking_id": b.ID, "date": "2027-04-30"})
 	gt.Equal(t, "moved too late", terms(b), "75.00 USD from Friday 12 March 2027 at 19:00")
-	b = g.Do(ada, "update", gt.Args{"booking_id": b.ID, "date": "2027-05-30"})
+	b = g.Do(ada, "update", gt.Args{"booking_id": b.ID, "date": "2027-05-30", "party_size": 1})
 	cancelled := g.Commit(ada, g.Preview(ada, "cancel", gt.Args{"booking_id": b.ID}))
 	gt.Equal(t, "fee", cancelled.Receipt.Charge.Fee.String(), "75.00 USD")
+	gt.Equal(t, "the fee on the booking", g.Bookings("cancelled")[0].FeeDue.String(), "75.00 USD")
 	gt.Equal(t, "deleting it afterwards", g.Preview(ada, "delete", gt.Args{"booking_id": b.ID}).Plan.Charge.Fee.String(), "0.00 USD")
 }
 
-func TestRetypingATablesNameDoesNotFreeIt(t *testing.T) {
+func TestChangingTablesSellsNoneTwice(t *testing.T) {
+	t.Parallel()
+	g := gt.Open(t, gt.Solo)
+	g.Do(ada, "create", gt.Table("solo", "19:00").With("party_size", 4))
+	held := g.Preview(ada, "create", gt.Table("solo", "12:00"))
+	for _, name := range []string{"ONLY", "Window"} {
+		g.Apply(strings.Replace(gt.Solo, "name: Only", "name: "+name, 1))
+		gt.Equal(t, "open as "+name, open(t, g, "solo", gt.Friday, "13:30", "21:00"),
+			"Fri 14:00, Fri 14:30, Fri 15:00, Fri 15:30, Fri 16:00, Fri 16:30, Fri 17:00, Fri 21:00")
+	}
+	g.Commit(ada, held)
+
+	gt.Equal(t, "with too few seats", len(g.Apply(strings.Replace(gt.Solo, "Only, seats: 4}", "Window, seats: 2}", 1)).Tableless), 1)
+	applied := g.Apply(strings.Replace(gt.Solo, "Only, seats: 4}", "Window, seats: 2}\n  - {name: Big, seats: 6}", 1))
+	gt.Equal(t, "reseated and tableless", fmt.Sprint(applied.Reseated, len(applied.Tableless)), "1 0")
+	_, err := g.TryPreview(bo, "create", gt.Table("solo", "19:00").With("party_size", 4))
+	gt.Refused(t, err, providers.SlotTaken)
+}
+
+func TestAHoldEndsWhenItCanNoLongerBeUsed(t *testing.T) {
+	t.Parallel()
+	g := gt.Open(t, gt.Solo)
+	id := gt.Args{"booking_id": g.Do(ada, "create", gt.Table("solo", "19:00")).ID}
+	g.Preview(ada, "update", id.With("time", "14:00"))
+	g.Do(ada, "cancel", id)
+	g.Preview(bo, "create", gt.Table("solo", "14:00"))
+
+	g.SetClock(gt.Instant(t, "2027-03-12T18:57:00-05:00"))
+	p := g.Preview(ada, "create", gt.Table("solo", "19:00"))
+	gt.Equal(t, "the token's life", p.ExpiresAt.Sub(g.Now()), 3*time.Minute)
+}
+
+func TestAListStartsTodayUnlessItEndsBefore(t *testing.T) {
 	t.Parallel()
 	g := gt.Open(t, gt.Solo)
 	g.Do(ada, "create", gt.Table("solo", "19:00"))
-	g.Apply(strings.Replace(gt.Solo, "name: Only", "name: ONLY", 1))
-	_, err := g.TryPreview(bo, "create", gt.Table("solo", "19:00"))
-	gt.Refused(t, err, providers.SlotTaken)
+	g.Advance(30 * 24 * time.Hour)
+	for to, want := range map[providers.Date]int{"": 0, "2027-04-30": 0, "2027-03-20": 1} {
+		page, err := g.Catalog.Bookings(t.Context(), ada.Actor(), catalog.Listing{To: to, Limit: 10})
+		gt.Must(t, err)
+		gt.Equal(t, "bookings up to "+string(to), len(page.Bookings), want)
+	}
 }
 
 // The pipeline checks all this first. house must too, for what changes in between.

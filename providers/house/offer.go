@@ -232,10 +232,10 @@ func (s *host) rules() cancellationPolicy {
 	return s.policy()
 }
 
+func (s *host) liability(at seating) liability {
+	return s.rules().liability(s.party, at.start, s.moving, s.now)
+}
+
 func (s *host) slot(at seating, t table) providers.Slot {
-	rules := s.rules()
-	return providers.Slot{
-		Start: at.start, End: at.end, Zone: s.Zone, Option: t.Area,
-		Terms: rules.terms(s.party, s.Zone.In(rules.deadline(at.start, s.moving, s.now))),
-	}
+	return providers.Slot{Start: at.start, End: at.end, Zone: s.Zone, Option: t.Area, Terms: s.rules().terms(s.liability(at), s.Zone)}
 }

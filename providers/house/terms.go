@@ -31,20 +31,27 @@ func (p cancellationPolicy) describe() string {
 	return fmt.Sprintf("Cancelling is free until %s; after that it costs %s per guest.", until, &p.perGuest)
 }
 
-// terms states every amount, since house always knows. It takes no payments.
-func (p cancellationPolicy) terms(party int, freeUntil time.Time) providers.Terms {
-	nothing := providers.Money{Currency: p.perGuest.Currency}
-	return providers.Terms{
-		Total: &nothing, DueNow: &nothing, CancellationFee: new(p.perGuest.Times(party)),
-		FreeUntil: &freeUntil, Policy: p.describe(),
-	}
+// liability is how a policy applies to one booking.
+type liability struct {
+	guests    int
+	freeUntil time.Time
 }
 
-// deadline returns when free cancellation ends for a booking that starts then.
-// A deadline that has passed stays, or moving a booking would dodge its fee.
-func (p cancellationPolicy) deadline(start time.Time, moving *booking, now time.Time) time.Time {
-	if moving != nil && !p.perGuest.IsZero() && !now.Before(moving.freeUntil) {
-		return moving.freeUntil
+// liability returns that of a party that starts then. Once a booking's deadline
+// has passed, a change neither moves the deadline nor lowers the fee: either
+// would be a way to dodge it.
+func (p cancellationPolicy) liability(party int, start time.Time, moving *booking, now time.Time) liability {
+	if moving != nil && !p.perGuest.IsZero() && !now.Before(moving.liability.freeUntil) {
+		return liability{guests: max(party, moving.liability.guests), freeUntil: moving.liability.freeUntil}
 	}
-	return start.Add(-p.notice)
+	return liability{guests: party, freeUntil: start.Add(-p.notice)}
+}
+
+// terms states every amount, since house always knows. It takes no payments.
+func (p cancellationPolicy) terms(l liability, zone providers.Zone) providers.Terms {
+	nothing := providers.Money{Currency: p.perGuest.Currency}
+	return providers.Terms{
+		Total: &nothing, DueNow: &nothing, CancellationFee: new(p.perGuest.Times(l.guests)),
+		FreeUntil: new(zone.In(l.freeUntil)), Policy: p.describe(),
+	}
 }

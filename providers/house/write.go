@@ -61,8 +61,10 @@ func (h *House) end(ctx context.Context, w providers.Write, status providers.Sta
 		if charge := b.export(h.now()).Cancelling; !charge.Equal(*w.Charge) {
 			return b, changed("The fee is now %s, not %s.", charge.Fee, w.Charge.Fee)
 		}
-		b.status = status
-		return b, nil
+		b.status, b.feeDue = status, b.feeDue+w.Charge.Fee.Minor
+		// No change to it can be committed any more.
+		_, err = tx.Exec(`DELETE FROM house_holds WHERE venue_id = $1 AND family = $2`, b.venueID, b.id)
+		return b, err
 	})
 }
 
@@ -80,7 +82,7 @@ func (h *House) seat(tx *store.Tx, w providers.Write, b booking) (booking, error
 		return b, changed("The terms are no longer those of the preview.")
 	}
 	b.venueName, b.zone, b.seating, b.table, b.area = s.Name, s.Zone, o.seating, o.table.key, o.table.Area
-	b.party, b.policy, b.freeUntil = want.PartySize, s.rules(), *o.slot.Terms.FreeUntil
+	b.party, b.policy, b.liability = want.PartySize, s.rules(), s.liability(o.seating)
 	return b.withDetails(*want), nil
 }
 

@@ -39,7 +39,9 @@ CREATE TABLE house_bookings (
     currency      TEXT    NOT NULL,
     fee_per_guest INTEGER NOT NULL, -- minor units
     notice        INTEGER NOT NULL, -- milliseconds before the start at which cancelling stops being free
-    free_until    INTEGER NOT NULL
+    free_until    INTEGER NOT NULL,
+    fee_guests    INTEGER NOT NULL, -- how many guests the fee counts
+    fee_due       INTEGER NOT NULL  -- what cancelling it did cost
 ) STRICT;
 CREATE UNIQUE INDEX house_bookings_by_code ON house_bookings (venue_id, code);
 CREATE INDEX house_bookings_by_venue ON house_bookings (venue_id, starts_at, id);
@@ -53,6 +55,8 @@ CREATE TABLE house_holds (
     family       TEXT    NOT NULL,
     venue_id     TEXT    NOT NULL,
     table_name   TEXT    NOT NULL,
+    area         TEXT    NOT NULL,
+    party_size   INTEGER NOT NULL,
     starts_at    INTEGER NOT NULL,
     ends_at      INTEGER NOT NULL,
     expires_at   INTEGER NOT NULL
