@@ -22,9 +22,8 @@ linters:
   settings:
     errcheck:
       exclude-functions:
-        # These assert on a refusal, and return it for further checks.
+        # It asserts on a refusal, and returns it for further checks.
         - github.com/bookgate/bookgate/internal/gatetest.Refused
-        - github.com/bookgate/bookgate/commit_test.refusedAs
     exhaustive:
       default-signifies-exhaustive: true
     nolintlint:

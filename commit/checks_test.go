@@ -34,12 +34,12 @@ var (
 	adaReadOnly  = with(ada, func(c *policy.Caller) { c.Tier = policy.Read })
 )
 
-func refusedAs(t *testing.T, g *gt.Gate, c policy.Caller, p preview.Preview, code providers.Code) *commit.Refusal {
+func refusedAs(t *testing.T, g *gt.Gate, c policy.Caller, p preview.Preview, code providers.Code) commit.Refusal {
 	t.Helper()
 	_, err := g.TryCommit(c, p)
 	gt.Refused(t, err, code)
 	refusal, _ := errors.AsType[*commit.Refusal](err)
-	return refusal
+	return *refusal
 }
 
 // commitAsking commits through a client whose form runs answer.
