@@ -121,7 +121,7 @@ func TestNoRequestReadsAWholeTable(t *testing.T) {
 		`count.* FROM operations .* hold IN`:           {"operations_open_by_user (user_id=? AND hold=?)"},
 		`count.* FROM operations .* claimed_at > \$2`:  {"operations_claimed (user_id=? AND claimed_at>?)"},
 		`FROM audit_log a`:                             {"a USING INTEGER PRIMARY KEY (rowid=?)"},
-		`FROM house_bookings .* UNION ALL`: {
+		`FROM house_bookings .* starts_at < .* UNION ALL`: {
 			"house_bookings_by_venue (venue_id=? AND starts_at>? AND starts_at<?)",
 			"house_holds_by_venue (venue_id=? AND starts_at>? AND starts_at<?)",
 		},
