@@ -19,6 +19,8 @@ type Event string
 const (
 	LogStarted     Event = "log_started"
 	VenueApplied   Event = "venue_applied"
+	SignedIn       Event = "signed_in"
+	SignedOut      Event = "signed_out"
 	Previewed      Event = "previewed"
 	ApprovalRaised Event = "approval_raised"
 	Approved       Event = "approved"
@@ -26,6 +28,7 @@ const (
 	Committed      Event = "committed"
 	Failed         Event = "failed"
 	Unknown        Event = "unknown"
+	Settled        Event = "settled"
 	Reopened       Event = "reopened"
 	Replayed       Event = "replayed"
 	Expired        Event = "expired"
@@ -39,8 +42,8 @@ const (
 // Events returns every event that this version writes.
 func Events() []Event {
 	return []Event{
-		LogStarted, VenueApplied, Previewed, ApprovalRaised, Approved, Claimed, Committed, Failed, Unknown,
-		Reopened, Replayed, Expired, Discarded, Superseded, Declined, Refused, RateLimited,
+		LogStarted, VenueApplied, SignedIn, SignedOut, Previewed, ApprovalRaised, Approved, Claimed, Committed, Failed, Unknown,
+		Settled, Reopened, Replayed, Expired, Discarded, Superseded, Declined, Refused, RateLimited,
 	}
 }
 

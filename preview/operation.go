@@ -100,6 +100,7 @@ func (op Operation) Write() providers.Write {
 		After:     op.Plan.After,
 		Charge:    op.Plan.Charge,
 		Ref:       op.Plan.Ref,
+		Known:     op.Known,
 	}
 }
 

@@ -30,6 +30,7 @@ const (
 	InProgress          Code = "in_progress"
 	OutcomeUnknown      Code = "outcome_unknown"
 	SignInRequired      Code = "sign_in_required"
+	PaymentRequired     Code = "payment_required"
 	ProviderUnavailable Code = "provider_unavailable"
 	StorageUnavailable  Code = "storage_unavailable"
 	Internal            Code = "internal_error"
@@ -40,7 +41,7 @@ func Codes() []Code {
 	return []Code{
 		InvalidArgument, NotFound, Unsupported, Forbidden, RateLimited, LimitExceeded, SlotTaken, NotOffered, Ambiguous,
 		DuplicateBooking, TokenInvalid, TokenExpired, TokenVoid, DraftChanged, TermsChanged, ApprovalRequired, ApprovalDeclined,
-		InProgress, OutcomeUnknown, SignInRequired, ProviderUnavailable, StorageUnavailable, Internal,
+		InProgress, OutcomeUnknown, SignInRequired, PaymentRequired, ProviderUnavailable, StorageUnavailable, Internal,
 	}
 }
 
@@ -55,6 +56,7 @@ type Error struct {
 	BookingID    string `json:"booking_id,omitempty"`   // the caller's own booking that is in the way
 	OperationID  string `json:"operation_id,omitempty"` // the operation that the refusal is about
 	Summary      string `json:"summary,omitempty"`      // with DraftChanged, the right summary
+	Link         string `json:"link,omitempty"`         // where the person can do it by hand; always HTTPS
 
 	Taken *Slot `json:"-"` // with SlotTaken, the slot itself, if the provider knows when it would end
 	Cause error `json:"-"` // for the server's log only
@@ -116,6 +118,8 @@ var (
 func NotSent(err error) error { return fmt.Errorf("%w: %w", ErrNotSent, err) }
 
 // Rejected marks the failure of a write that the provider read and turned down.
+// That spends the token, unless the code is SignInRequired or RateLimited: the
+// user can mend those, and then commit again.
 func Rejected(err error) error { return fmt.Errorf("%w: %w", ErrRejected, err) }
 
 // Warning is something that the person should know, which does not stop the call.

@@ -5,8 +5,8 @@ import (
 	"time"
 )
 
-// Provider is the core that every booking back end implements. [Holder],
-// [Updater], [Deleter] and [KeyCloser] are optional.
+// Provider is the core that every booking back end implements. The other
+// interfaces in this file are optional.
 //
 // Refusals are [*Error]. An outage is an error, never an empty result. Only the
 // commit package calls a write, once per [Write.Key]; a write marks its failure
@@ -30,6 +30,8 @@ type Provider interface {
 	// List returns bookings that the actor may see, ordered by start and then ID.
 	List(ctx context.Context, actor Actor, q BookingQuery) ([]Booking, error)
 	// Get reads one booking afresh. One that the actor may not see is NotFound.
+	// So is a cancelled one, if the provider drops those; since that is evidence
+	// of a cancellation, it must never be said of an answer that is incomplete.
 	Get(ctx context.Context, actor Actor, bookingID string) (Booking, error)
 
 	Create(ctx context.Context, w Write) (Receipt, error)
@@ -61,6 +63,20 @@ type KeyCloser interface {
 	CloseKey(ctx context.Context, actor Actor, key string) (*Receipt, error)
 }
 
+// Renamer is a provider that may give a booking a new id when it is changed.
+type Renamer interface {
+	// Rename makes the booking now known as newID answer to oldID from here on.
+	Rename(ctx context.Context, actor Actor, newID, oldID string) error
+}
+
+// Outside is a provider that is another party's service, reached with each
+// user's own sign-in and within a budget of requests.
+type Outside interface {
+	// On reports whether the actor has signed in. A search or list passes over
+	// a provider that is not on; a call that names it gets SignInRequired.
+	On(ctx context.Context, actor Actor) (bool, error)
+}
+
 // Actor is the user for whom a call is made.
 type Actor struct {
 	User  string // the user's opaque id
@@ -75,6 +91,7 @@ type Account struct {
 	Holder    Guest // empty if not known
 	FirstName string
 	CardLast4 []string
+	Expires   time.Time // when the sign-in ends; zero if it does not, or that is not known
 	Warnings  []Warning
 }
 
@@ -160,6 +177,7 @@ type Write struct {
 	After     *Booking // as shown, with its terms; nil for a cancel or a delete
 	Charge    *Charge  // as shown, for a cancel or a delete
 	Ref       string   // from the latest [Quote]
+	Known     []string // ids of the owner's bookings there that existed before this attempt
 }
 
 // Receipt is a provider's answer to a write that it applied.

@@ -39,6 +39,7 @@ type refusal struct {
 	OperationID  string         `json:"operation_id,omitempty"`
 	BookingID    string         `json:"booking_id,omitempty"`
 	Summary      string         `json:"summary,omitempty"`
+	Link         string         `json:"link,omitempty" jsonschema:"Where the person can do it by hand."`
 	Alternatives []view.Slot    `json:"alternatives,omitempty"`
 	Replayed     bool           `json:"replayed,omitempty"`
 	Preview      *previewResult `json:"preview,omitempty"`
@@ -48,7 +49,7 @@ func refusalOf(err error) refusal {
 	e := providers.AsError(err)
 	r := refusal{
 		Code: string(e.Code), Message: e.Message, Next: e.Next, OperationID: e.OperationID, BookingID: e.BookingID,
-		Summary: e.Summary, Alternatives: view.OfSlots(e.Alternatives),
+		Summary: e.Summary, Link: e.Link, Alternatives: view.OfSlots(e.Alternatives),
 	}
 	if atCommit, ok := errors.AsType[*commit.Refusal](err); ok {
 		r.Replayed = atCommit.Replayed
