@@ -20,6 +20,7 @@ type Service struct {
 	previews *preview.Service
 	cfg      preview.Config
 	flights  flights
+	pacer    pacer
 }
 
 // New returns the Service that commits what previews makes.
@@ -134,9 +135,9 @@ func Trouble(op preview.Operation) *providers.Error {
 		reason = providers.AsError(op.Failure)
 		reason.Message += " No booking was changed, and this token is spent."
 	case preview.Unknown:
-		reason = providers.Refuse(providers.OutcomeUnknown, "The write was sent, and it is not known whether it applied.").
-			Then("Tell the person that it may or may not have gone through. Do not try again or book elsewhere; "+
-				"call get_operation with %s later, which checks with the provider.", op.ID)
+		reason = providers.Refuse(providers.OutcomeUnknown, "The write may have reached the provider, and it is not known whether it applied.").
+			Then("Tell the person that it may or may not have gone through, and to look in the provider's own app. Do not try again or book elsewhere. "+
+				"Call get_operation with %s later, which checks again; if it stays unknown, the person can run `bookgate operations settle %[1]s`.", op.ID)
 	default:
 		return nil
 	}

@@ -8,7 +8,9 @@ import (
 	"time"
 
 	"github.com/bookgate/bookgate/audit"
+	"github.com/bookgate/bookgate/commit"
 	gt "github.com/bookgate/bookgate/internal/gatetest"
+	"github.com/bookgate/bookgate/policy"
 	"github.com/bookgate/bookgate/preview"
 	"github.com/bookgate/bookgate/providers"
 	"github.com/bookgate/bookgate/providers/house"
@@ -240,6 +242,10 @@ func TestEachKindReadsItselfBack(t *testing.T) {
 
 			_, err := gt.Kind(verb).Apply(t.Context(), g.House, p.Write()) // the request arrives after all
 			gt.Must(t, err)
+			g.Advance(29 * time.Minute)
+			g.Commits.Sweep(t.Context())
+			gt.Equal(t, "the sweeper asks less often as it ages", g.State(p.ID), preview.Unknown)
+			g.Advance(time.Minute)
 			g.Commits.Sweep(t.Context())
 			gt.Equal(t, "story", g.Story(p.ID), "previewed approved claimed unknown committed")
 		})
@@ -366,4 +372,38 @@ func TestAWriteThatWasReportedAsNotDoneStaysSo(t *testing.T) {
 	}
 	refusedAs(t, g, ada, p, providers.ProviderUnavailable)
 	gt.Equal(t, "bookings", len(g.Bookings("all")), 0)
+}
+
+func TestAPersonSettlesWhatNoEvidenceDoes(t *testing.T) {
+	t.Parallel()
+	base := gt.Open(t, gt.Solo)
+	g, f := withoutKeys(base)
+	operator, _ := withoutKeys(base)
+	decide := func(p preview.Preview, applied bool) error {
+		op, err := operator.Previews.Load(t.Context(), p.ID)
+		gt.Must(t, err)
+		_, err = operator.Commits.Decide(t.Context(), op, commit.Decision{Applied: applied, Approval: policy.CLI})
+		return err
+	}
+
+	// The person is wrong: the write is only slow, and its success is still recorded.
+	p := g.Preview(ada, "create", seven)
+	f.line = func(send sendFunc) (providers.Receipt, error) {
+		gt.Equal(t, "deciding a write under way", errors.Is(decide(p, false), preview.ErrMoved), true)
+		base.Advance(time.Minute)
+		operator.Commits.Sweep(t.Context())
+		gt.Equal(t, "deciding", decide(p, false), nil)
+		return send()
+	}
+	id := g.Commit(ada, p).BookingID()
+	gt.Equal(t, "story", g.Story(p.ID), "previewed approved claimed unknown settled failed committed")
+	gt.Equal(t, "deciding against evidence", errors.Is(decide(p, false), preview.ErrMoved), true)
+
+	p, f.line = g.Preview(ada, "cancel", gt.Args{"booking_id": id}), loseRequest
+	refusedAs(t, g, ada, p, providers.OutcomeUnknown)
+	gt.Must(t, decide(p, true))
+	receipt := g.Commit(ada, p).Receipt
+	gt.Equal(t, "the receipt", string(receipt.Booking.Status)+" "+receipt.Warnings[0].Code, "cancelled settled_by_hand")
+	gt.Equal(t, "writes", f.writes.Load(), 1)
+	g.Verify()
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 
 	"github.com/bookgate/bookgate/policy"
 	"github.com/bookgate/bookgate/preview"
@@ -35,9 +36,14 @@ func (s *Service) Recent(ctx context.Context, caller policy.Caller) (ops []previ
 		return err
 	})
 	ops = slices.DeleteFunc(ops, func(op preview.Operation) bool { return !op.VisibleTo(caller) })
+	// Side by side, so that one provider that hangs does not use up the call's time.
+	var wg sync.WaitGroup
 	for i, op := range ops {
-		ops[i] = s.await(ctx, op)
+		if op.State.Unsettled() {
+			wg.Go(func() { ops[i] = s.await(ctx, op) })
+		}
 	}
+	wg.Wait()
 	return ops, err
 }
 

@@ -4,20 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
-	"time"
 
-	"github.com/bookgate/bookgate/audit"
 	"github.com/bookgate/bookgate/preview"
 	"github.com/bookgate/bookgate/providers"
 )
-
-// claimTimeout is how long a claim lasts. No write is sent after it, and any
-// process may then take the outcome for unknown.
-const claimTimeout = 45 * time.Second
-
-func deadline(op preview.Operation) time.Time { return op.ClaimedAt.Add(claimTimeout) }
 
 // send applies a claimed operation. The work goes on if the caller leaves or
 // runs out of time: a write that is abandoned half-way has no known outcome.
@@ -54,7 +45,7 @@ func (s *Service) apply(ctx context.Context, kind preview.Kind, op preview.Opera
 	switch {
 	case errors.Is(err, providers.ErrNotSent):
 		end.state, end.detail = preview.Previewed, "nothing was sent"
-	case rejected && reason.Code == providers.SignInRequired:
+	case rejected && (reason.Code == providers.SignInRequired || reason.Code == providers.RateLimited):
 		end.state, end.detail = preview.Previewed, "the provider rejected it for a reason that the user can mend"
 	case rejected:
 		end.state, end.detail = preview.Failed, "the provider rejected it"
@@ -71,10 +62,7 @@ func (s *Service) apply(ctx context.Context, kind preview.Kind, op preview.Opera
 		trouble.Message = providers.AsError(err).Message + " " + trouble.Message
 		return Outcome{}, &Refusal{Reason: trouble}
 	}
-	if recorded.State == preview.Unknown {
-		recorded = s.settle(ctx, recorded)
-	}
-	if recorded.State.Claimed() {
+	if recorded = s.lookAtOnce(ctx, recorded); recorded.State.Claimed() {
 		return outcomeOf(recorded, false)
 	}
 	reason.Message += " No booking was changed, and the token is still good."
@@ -88,7 +76,7 @@ func (s *Service) write(ctx context.Context, kind preview.Kind, op preview.Opera
 	if err != nil {
 		return providers.Receipt{}, providers.NotSent(err)
 	}
-	left := deadline(op).Sub(s.cfg.Now())
+	left := op.Deadline().Sub(s.cfg.Now())
 	if left <= 0 {
 		return providers.Receipt{}, providers.NotSent(providers.Refuse(providers.ProviderUnavailable,
 			"The claim ran out before the write could be sent.").Then("Repeat this call."))
@@ -120,83 +108,6 @@ func (s *Service) succeed(ctx context.Context, op preview.Operation, receipt pro
 	})
 	op.State, op.Receipt = preview.Committed, &receipt
 	return Outcome{Operation: op}, nil
-}
-
-// verdict is what became of an attempt.
-type verdict struct {
-	state   preview.State
-	receipt *providers.Receipt // with Committed
-	reason  *providers.Error   // otherwise, if there is one
-	detail  string
-	// inferred marks a receipt that was read back. One booking is evidence for one operation only.
-	inferred bool
-}
-
-// errSpokenFor rejects a booking as evidence, since another operation made it.
-var errSpokenFor = errors.New("another operation made that booking")
-
-// record stores the verdict on an attempt. Another process may have moved the
-// operation meanwhile, so it starts from the stored state: a late success is
-// recorded over unknown and failed. It returns ErrMoved if the attempt is over.
-func (s *Service) record(ctx context.Context, attempt preview.Operation, v verdict) (op preview.Operation, err error) {
-	err = s.cfg.Store.Update(ctx, func(tx preview.Tx) error {
-		stored, err := tx.Operation(attempt.ID)
-		if err != nil {
-			return err
-		}
-		op = stored
-		switch {
-		case stored.Attempt != attempt.Attempt:
-			return preview.ErrMoved
-		case stored.State == v.state && v.state != preview.Previewed:
-			return nil
-		case !stored.State.Unsettled() && (stored.State != preview.Failed || v.state != preview.Committed):
-			return preview.ErrMoved
-		}
-		if v.inferred && stored.Plan.Before == nil {
-			others, err := tx.OnBooking(v.receipt.Booking.ID)
-			if err != nil {
-				return err
-			}
-			if slices.ContainsFunc(others, func(o preview.Operation) bool { return o.Plan.Before == nil }) {
-				return errSpokenFor
-			}
-		}
-		op.State, op.Receipt, op.Failure = v.state, v.receipt, nil
-		entry := v.entry(op, s.cfg.Now())
-		switch v.state {
-		case preview.Failed:
-			op.Failure = v.reason
-		case preview.Previewed:
-			op.Approval = "" // it was for that attempt, and the next must have its own
-		default:
-		}
-		return preview.Move(tx, stored, op, entry)
-	})
-	if err == nil && op.State == preview.Failed {
-		s.previews.Release(ctx, op)
-	}
-	return op, err
-}
-
-func (v verdict) entry(op preview.Operation, now time.Time) audit.Record {
-	event := audit.Event(v.state) // committed, failed and unknown name their events
-	if v.state == preview.Previewed {
-		event = audit.Reopened
-	}
-	entry := op.Record(event, op.Caller, now)
-	entry.Detail = fmt.Sprintf("attempt %d: %s", op.Attempt, v.detail)
-	switch {
-	case v.receipt != nil:
-		b := v.receipt.Booking
-		entry.Personal = &audit.Personal{ConfirmationCode: b.Code, Status: b.Status, Charge: v.receipt.Charge}
-	case v.reason != nil:
-		entry.Outcome, entry.Personal = string(v.reason.Code), &audit.Personal{Message: v.reason.Message}
-	}
-	if v.state == preview.Unknown {
-		entry.Outcome = string(providers.OutcomeUnknown)
-	}
-	return entry
 }
 
 // flights are the writes that this process is sending.

@@ -3,8 +3,6 @@ package commit
 import (
 	"context"
 	"errors"
-	"fmt"
-	"slices"
 	"time"
 
 	"github.com/bookgate/bookgate/policy"
@@ -18,6 +16,8 @@ const (
 	// flightPatience is how long a repeat waits for a write that this process is still sending.
 	flightPatience = 5 * time.Second
 	pollEvery      = 10 * time.Millisecond
+	// lookTimeout bounds one question to a provider about an outcome.
+	lookTimeout = 20 * time.Second
 
 	sweepEvery = 10 * time.Second
 	sweepBatch = 200
@@ -54,7 +54,7 @@ func (s *Service) settle(ctx context.Context, op preview.Operation) preview.Oper
 		return op
 	}
 	var errs []error
-	if op.State == preview.Committing && !s.cfg.Now().Before(deadline(op)) {
+	if op.StateAt(s.cfg.Now()) != op.State {
 		_, err := s.record(ctx, op, verdict{state: preview.Unknown, detail: "the claim's deadline passed with no outcome"})
 		errs, op.State = append(errs, err), preview.Unknown
 	}
@@ -64,7 +64,7 @@ func (s *Service) settle(ctx context.Context, op preview.Operation) preview.Oper
 			s.cfg.Log.Warn().Err(err).Str("operation", op.ID).Msg("could not settle an operation")
 		}
 	}
-	if latest, err := s.previews.Load(ctx, op.ID); err == nil {
+	if latest, err := s.previews.Load(context.WithoutCancel(ctx), op.ID); err == nil {
 		return latest
 	}
 	return op
@@ -76,7 +76,7 @@ func (s *Service) askProvider(ctx context.Context, op preview.Operation) (err er
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, claimTimeout)
+	ctx, cancel := context.WithTimeout(ctx, lookTimeout)
 	defer cancel()
 	if closer, ok := provider.(providers.KeyCloser); ok {
 		return s.closeKey(ctx, closer, op)
@@ -103,45 +103,14 @@ func (s *Service) closeKey(ctx context.Context, closer providers.KeyCloser, op p
 	return err
 }
 
-// readBack looks for the write's effect. Finding none leaves the outcome unknown.
-func (s *Service) readBack(ctx context.Context, provider providers.Provider, op preview.Operation) error {
-	kind, err := preview.KindNamed(op.Kind)
-	if err != nil {
-		return err
-	}
-	write := op.Write()
-	account, err := provider.Account(ctx, write.Actor)
-	if err != nil {
-		return err
-	}
-	if account.ID != op.Plan.Account {
-		return fmt.Errorf("another account is signed in to %s than the one that was written to", provider.Name())
-	}
-	found, err := kind.ReadBack(ctx, provider, write)
-	if err != nil {
-		return err
-	}
-	for _, b := range found {
-		if slices.Contains(op.Known, b.ID) {
-			continue
-		}
-		_, err := s.record(ctx, op, verdict{
-			state: preview.Committed, receipt: &providers.Receipt{Booking: b, Charge: write.Charge},
-			detail: "reading back showed that it had applied", inferred: true,
-		})
-		if !errors.Is(err, errSpokenFor) {
-			return err
-		}
-	}
-	return nil
-}
-
 // Run does the background work until ctx ends. Nothing depends on it for
 // safety, and any number of processes may run it at once.
 func (s *Service) Run(ctx context.Context) {
 	// What is committing at start-up was most likely left by a crash.
 	for _, op := range s.list(ctx, preview.Ledger.Unsettled) {
-		s.await(ctx, op)
+		if op.StateAt(s.cfg.Now()) == preview.Committing {
+			s.await(ctx, op)
+		}
 	}
 	for {
 		s.Sweep(ctx)
@@ -156,10 +125,8 @@ func (s *Service) Run(ctx context.Context) {
 // Sweep records the previews that have expired, and settles the operations
 // that are unknown or past their claim's deadline.
 func (s *Service) Sweep(ctx context.Context) {
-	for _, op := range s.list(ctx, preview.Ledger.Unsettled) {
-		if op.State == preview.Unknown || !s.cfg.Now().Before(deadline(op)) {
-			s.settle(ctx, op)
-		}
+	for _, op := range s.pacer.due(s.list(ctx, preview.Ledger.Unsettled), s.cfg.Now()) {
+		s.settle(ctx, op)
 	}
 	for _, op := range s.list(ctx, func(l preview.Ledger) ([]preview.Operation, error) { return l.Lapsed(s.cfg.Now(), sweepBatch) }) {
 		if err := s.expire(ctx, op); err != nil && !errors.Is(err, preview.ErrMoved) {

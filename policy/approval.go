@@ -15,10 +15,11 @@ type Approval string
 const (
 	Auto   Approval = "auto"   // nobody was asked
 	Chat   Approval = "chat"   // the model was told to ask, and then called commit
+	CLI    Approval = "cli"    // the operator answered at the terminal
 	Client Approval = "client" // the client reported a yes on its own form
 )
 
-var approvals = []Approval{Auto, Chat, Client}
+var approvals = []Approval{Auto, Chat, CLI, Client}
 
 // Meets reports whether a is at least as strong as need. Nothing meets a need
 // that this version does not know.

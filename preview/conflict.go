@@ -2,6 +2,7 @@ package preview
 
 import (
 	"context"
+	"slices"
 
 	"github.com/bookgate/bookgate/policy"
 	"github.com/bookgate/bookgate/providers"
@@ -13,12 +14,18 @@ const mostAround = 10_000
 // checkConflicts refuses a write that an unsettled one blocks, or that would
 // double a booking. [Conflicts] repeats the check inside a transaction.
 func (p *planner) checkConflicts(ctx context.Context, plan Plan) error {
-	if !plan.places() {
+	if !plan.places() && !plan.Seats {
 		return nil
 	}
+	var justMade []providers.Booking
 	err := p.cfg.Store.View(ctx, func(l Ledger) (err error) {
 		if p.mark, err = l.Mark(); err != nil {
 			return err
+		}
+		if plan.Account != "" {
+			if justMade, err = JustMade(l, p.caller.User, p.now); err != nil {
+				return err
+			}
 		}
 		return blockedForGuest(l, plan, p.operation, p.caller)
 	})
@@ -32,6 +39,11 @@ func (p *planner) checkConflicts(ctx context.Context, plan Plan) error {
 	existing, err := bookingsAround(ctx, p.provider, p.caller.Actor(), *plan.After, name)
 	if err != nil {
 		return err
+	}
+	for _, b := range justMade {
+		if b.VenueID == plan.After.VenueID && !slices.ContainsFunc(existing, func(listed providers.Booking) bool { return listed.ID == b.ID }) {
+			existing = append(existing, b)
+		}
 	}
 	for _, b := range existing {
 		if err := duplicate(plan, b); err != nil {
@@ -58,11 +70,11 @@ func bookingsAround(ctx context.Context, p providers.Provider, actor providers.A
 // a booking committed after mark, which the provider's list could not yet show.
 func Conflicts(l Ledger, op Operation, mark int64) error {
 	if op.Plan.Before != nil {
-		if err := blockedOnBooking(l, op.Plan.Before.ID, op.ID, op.Caller); err != nil {
+		if err := blockedOnBooking(l, op.Plan.Before.ID, op.ID, op.Caller, false); err != nil {
 			return err
 		}
 	}
-	if !op.Plan.places() {
+	if !op.Plan.places() && !op.Plan.Seats {
 		return nil
 	}
 	if err := blockedForGuest(l, op.Plan, op.ID, op.Caller); err != nil {
@@ -82,7 +94,7 @@ func Conflicts(l Ledger, op Operation, mark int64) error {
 
 func duplicate(plan Plan, b providers.Booking) error {
 	draft := plan.After
-	if plan.AllowDuplicate || b.ID == draft.ID || !b.Status.Live() || b.Owner != draft.Owner || !b.Overlaps(draft.Slot) ||
+	if plan.AllowDuplicate || !plan.places() || b.ID == draft.ID || !b.Status.Live() || b.Owner != draft.Owner || !b.Overlaps(draft.Slot) ||
 		plan.Account == "" && !providers.SameName(b.Guest.Name, draft.Guest.Name) {
 		return nil
 	}
@@ -92,13 +104,15 @@ func duplicate(plan Plan, b providers.Booking) error {
 	return refusal
 }
 
-func blockedOnBooking(l Ledger, bookingID, self string, caller policy.Caller) error {
+// blockedOnBooking refuses while another write to a booking is unsettled. With
+// ownOnly it says nothing of others' writes, for a caller who may not see the booking.
+func blockedOnBooking(l Ledger, bookingID, self string, caller policy.Caller, ownOnly bool) error {
 	others, err := l.OnBooking(bookingID)
 	if err != nil {
 		return err
 	}
 	for _, other := range others {
-		if other.ID != self && other.State.Unsettled() {
+		if other.ID != self && other.State.Unsettled() && (!ownOnly || other.Caller.User == caller.User) {
 			return blockedBy(other, caller, "to this booking")
 		}
 	}

@@ -1,6 +1,7 @@
 package preview
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -17,6 +18,7 @@ type Kind struct {
 	Scope       policy.Scope
 	Destructive bool // it changes or ends something that exists
 
+	leaves  providers.Status // the booking's status afterwards; "" if that stays as it is
 	newArgs func() Args
 	// apply sends the write, once.
 	apply func(ctx context.Context, p providers.Provider, w providers.Write) (providers.Receipt, error)
@@ -62,6 +64,15 @@ func (k Kind) ReadBack(ctx context.Context, p providers.Provider, w providers.Wr
 	return k.readBack(ctx, p, w)
 }
 
+// Expected returns the booking as the write would leave it, for when no provider says so.
+func (k Kind) Expected(w providers.Write) providers.Booking { return expected(w, k.leaves) }
+
+func expected(w providers.Write, status providers.Status) providers.Booking {
+	b := *cmp.Or(w.After, w.Before)
+	b.Status = cmp.Or(status, b.Status)
+	return b
+}
+
 // able returns p as one of the optional interfaces, or says what it cannot do.
 func able[T any](p providers.Provider, verb string) (T, error) {
 	optional, ok := p.(T)
@@ -70,16 +81,4 @@ func able[T any](p providers.Provider, verb string) (T, error) {
 			Then("Tell the person, who can ask the venue. Do not cancel and book again unless they ask: the table could be lost.")
 	}
 	return optional, nil
-}
-
-// readBackIf is the read-back of a write to an existing booking.
-func readBackIf(done func(now providers.Booking, w providers.Write) bool,
-) func(context.Context, providers.Provider, providers.Write) ([]providers.Booking, error) {
-	return func(ctx context.Context, p providers.Provider, w providers.Write) ([]providers.Booking, error) {
-		b, err := p.Get(ctx, w.Actor, w.Before.ID)
-		if err != nil || b.Version == w.Before.Version || !done(b, w) {
-			return nil, err
-		}
-		return []providers.Booking{b}, nil
-	}
 }

@@ -13,17 +13,20 @@ var createBooking = Kind{
 	Title:   "Book a table",
 	Purpose: "Call when the person has chosen a venue, date, time and party size. Holds that slot where the venue can.",
 	Scope:   policy.BookingsWrite,
+	leaves:  providers.Confirmed,
 	newArgs: func() Args { return &createArgs{} },
 	apply: func(ctx context.Context, p providers.Provider, w providers.Write) (providers.Receipt, error) {
 		return p.Create(ctx, w)
 	},
-	readBack: func(ctx context.Context, p providers.Provider, w providers.Write) ([]providers.Booking, error) {
-		found, err := bookingsAround(ctx, p, w.Actor, *w.After, "")
-		return slices.DeleteFunc(found, func(b providers.Booking) bool {
-			return !b.Start.Equal(w.After.Start) || b.PartySize != w.After.PartySize ||
-				!providers.SameName(b.Guest.Name, w.After.Guest.Name)
-		}), err
-	},
+	readBack: findSeated,
+}
+
+// findSeated returns the bookings that seat the write's party at its time.
+func findSeated(ctx context.Context, p providers.Provider, w providers.Write) ([]providers.Booking, error) {
+	found, err := bookingsAround(ctx, p, w.Actor, *w.After, "")
+	return slices.DeleteFunc(found, func(b providers.Booking) bool {
+		return !b.Start.Equal(w.After.Start) || b.PartySize != w.After.PartySize || !providers.SameName(b.Guest.Name, w.After.Guest.Name)
+	}), err
 }
 
 type createArgs struct {
@@ -52,15 +55,11 @@ func (a *createArgs) plan(ctx context.Context, p *planner) (Plan, error) {
 	if err != nil {
 		return Plan{}, err
 	}
-	guest := providers.Guest{Name: a.GuestName, Phone: a.GuestPhone, Email: a.GuestEmail}
-	if providers.CleanLine(guest.Name) == "" {
-		guest.Name = p.account.Holder.Name
-	}
-	if guest, err = cleanGuest(guest); err != nil {
+	plan := p.start()
+	guest, err := p.guest(&plan, providers.Guest{Name: a.GuestName, Phone: a.GuestPhone, Email: a.GuestEmail})
+	if err != nil {
 		return Plan{}, err
 	}
-
-	plan := p.start()
 	plan.AllowDuplicate = a.AllowDuplicate
 	plan.After = &providers.Booking{
 		Owner: p.caller.User, VenueID: venue.ID, VenueName: venue.Name, Slot: providers.Slot{Zone: venue.Zone},
@@ -75,4 +74,21 @@ func (a *createArgs) plan(ctx context.Context, p *planner) (Plan, error) {
 	}
 	p.describeTerms(&plan, describeNew(plan))
 	return plan, nil
+}
+
+// guest returns whom the booking is for. On a personal account that is always
+// its holder, and the preview must not show a name that the venue will not get.
+func (p *planner) guest(plan *Plan, asked providers.Guest) (providers.Guest, error) {
+	holder := providers.CleanName(p.account.Holder.Name)
+	if providers.CleanLine(asked.Name) == "" {
+		asked.Name = holder
+	}
+	if p.account.ID == "" {
+		return cleanGuest(asked)
+	}
+	if !providers.SameName(asked.Name, holder) || asked.Phone != "" || asked.Email != "" {
+		plan.warn("booked_as_account_holder", "This provider books only in the account holder's name, with the account's own contact details. "+
+			"To tell the venue of another guest, put that in notes.")
+	}
+	return providers.Guest{Name: holder}, nil
 }

@@ -2,6 +2,7 @@ package preview
 
 import (
 	"context"
+	"slices"
 
 	"github.com/bookgate/bookgate/policy"
 	"github.com/bookgate/bookgate/providers"
@@ -13,13 +14,12 @@ var cancelBooking = Kind{
 	Purpose:     "Call when the person wants to cancel. Gives the fee and refund that apply now.",
 	Scope:       policy.BookingsManage,
 	Destructive: true,
+	leaves:      providers.Cancelled,
 	newArgs:     func() Args { return &cancelArgs{} },
 	apply: func(ctx context.Context, p providers.Provider, w providers.Write) (providers.Receipt, error) {
 		return p.Cancel(ctx, w)
 	},
-	readBack: readBackIf(func(now providers.Booking, _ providers.Write) bool {
-		return now.Status == providers.Cancelled || now.Status == providers.CancellationRequested
-	}),
+	readBack: findEnded(providers.Cancelled, providers.CancellationRequested),
 }
 
 var deleteBooking = Kind{
@@ -28,6 +28,7 @@ var deleteBooking = Kind{
 	Purpose:     "Call only to strike a booking that was entered by mistake; otherwise cancel. A live one costs its cancellation fee.",
 	Scope:       policy.BookingsDelete,
 	Destructive: true,
+	leaves:      providers.Deleted,
 	newArgs:     func() Args { return &deleteArgs{} },
 	apply: func(ctx context.Context, p providers.Provider, w providers.Write) (providers.Receipt, error) {
 		deleter, err := able[providers.Deleter](p, "delete")
@@ -36,7 +37,23 @@ var deleteBooking = Kind{
 		}
 		return deleter.Delete(ctx, w)
 	},
-	readBack: readBackIf(func(now providers.Booking, _ providers.Write) bool { return now.Status == providers.Deleted }),
+	readBack: findEnded(providers.Deleted),
+}
+
+// findEnded is the read-back of a write that leaves a booking with one of these
+// statuses. A booking that was read just before the claim and is now gone has
+// ended too: that is how some providers show it.
+func findEnded(statuses ...providers.Status) func(context.Context, providers.Provider, providers.Write) ([]providers.Booking, error) {
+	return func(ctx context.Context, p providers.Provider, w providers.Write) ([]providers.Booking, error) {
+		b, err := p.Get(ctx, w.Actor, w.Before.ID)
+		if providers.CodeOf(err) == providers.NotFound {
+			b, err = expected(w, statuses[0]), nil
+		}
+		if err != nil || b.Status == w.Before.Status || !slices.Contains(statuses, b.Status) {
+			return nil, err
+		}
+		return []providers.Booking{b}, nil
+	}
 }
 
 type cancelArgs struct {
@@ -79,5 +96,5 @@ func (p *planner) end(ctx context.Context, verb string, b providers.Booking) (Pl
 	if !b.Cancelling.Fee.IsZero() {
 		plan.warn("fee_applies", "The fee for doing this now is "+b.Cancelling.Fee.String()+".")
 	}
-	return plan, p.checkConflicts(ctx, plan)
+	return plan, p.vet(ctx, plan)
 }

@@ -23,9 +23,24 @@ var updateBooking = Kind{
 		}
 		return updater.Update(ctx, w)
 	},
-	readBack: readBackIf(func(now providers.Booking, w providers.Write) bool {
-		return now.Status.Live() && len(changes(now, *w.After)) == 0
-	}),
+	readBack: findChanged,
+}
+
+func findChanged(ctx context.Context, p providers.Provider, w providers.Write) ([]providers.Booking, error) {
+	b, err := p.Get(ctx, w.Actor, w.Before.ID)
+	moves := !sameSeats(*w.Before, *w.After)
+	if _, renames := p.(providers.Renamer); renames && moves && (providers.CodeOf(err) == providers.NotFound || err == nil && !b.Status.Live()) {
+		return findSeated(ctx, p, w)
+	}
+	// A note may travel apart from a move, which then is evidence enough.
+	if err != nil || !b.Status.Live() || !sameSeats(b, *w.After) || !moves && len(changes(b, *w.After)) > 0 {
+		return nil, err
+	}
+	return []providers.Booking{b}, nil
+}
+
+func sameSeats(a, b providers.Booking) bool {
+	return a.Start.Equal(b.Start) && a.PartySize == b.PartySize && providers.SameName(a.Option, b.Option)
 }
 
 type updateArgs struct {
@@ -79,6 +94,9 @@ func (a *updateArgs) plan(ctx context.Context, p *planner) (Plan, error) {
 		return Plan{}, invalid("Booking %s is already as asked.", before.Code).
 			Then("Give at least one field that differs. To remove a note, phone or e-mail address, set its clear_ flag.")
 	}
+	if err := p.vet(ctx, plan); err != nil {
+		return Plan{}, err
+	}
 	if a.Option == "" && after.Option != before.Option {
 		plan.warn("option_changed", fmt.Sprintf("No table is free in %s, so the change moves the party to %s.", before.Option, after.Option))
 	}
@@ -89,6 +107,7 @@ func (a *updateArgs) plan(ctx context.Context, p *planner) (Plan, error) {
 
 // edit returns the booking with everything changed but its slot.
 func (a *updateArgs) edit(b providers.Booking) (providers.Booking, error) {
+	guest := b.Guest
 	for _, field := range []struct {
 		name   string
 		target *string
@@ -110,7 +129,9 @@ func (a *updateArgs) edit(b providers.Booking) (providers.Booking, error) {
 	b.PartySize = cmp.Or(a.PartySize, b.PartySize)
 	b.OptionChosen = b.OptionChosen || a.Option != ""
 	var err error
-	b.Guest, err = cleanGuest(b.Guest)
+	if b.Guest != guest {
+		b.Guest, err = cleanGuest(b.Guest)
+	}
 	return b, err
 }
 

@@ -67,11 +67,21 @@ type Operation struct {
 	Failure *providers.Error   // once Failed
 }
 
-// StateAt returns the state at now. A preview expires by the clock, whether or
-// not that has been recorded yet.
+// claimTimeout is how long a claim lasts.
+const claimTimeout = 45 * time.Second
+
+// Deadline returns when the latest claim ends. No write is sent after it, and
+// any process may then take the outcome for unknown.
+func (op Operation) Deadline() time.Time { return op.ClaimedAt.Add(claimTimeout) }
+
+// StateAt returns the state at now. A preview and a claim both end by the
+// clock, whether or not that has been recorded yet.
 func (op Operation) StateAt(now time.Time) State {
-	if op.State == Previewed && !now.Before(op.ExpiresAt) {
+	switch {
+	case op.State == Previewed && !now.Before(op.ExpiresAt):
 		return Expired
+	case op.State == Committing && !now.Before(op.Deadline()):
+		return Unknown
 	}
 	return op.State
 }

@@ -48,15 +48,32 @@ func (p *planner) booking(ctx context.Context, id string) (_ providers.Booking, 
 		return providers.Booking{}, err
 	}
 	b, err := p.provider.Get(ctx, p.caller.Actor(), id)
-	if err != nil {
-		return providers.Booking{}, err
+	unlisted := providers.CodeOf(err) == providers.NotFound && p.account.ID != ""
+	if err != nil && !unlisted {
+		return b, err
 	}
 	// What was read cannot be judged while another write to it is unsettled.
-	err = p.cfg.Store.View(ctx, func(l Ledger) error { return blockedOnBooking(l, b.ID, p.operation, p.caller) })
-	if err == nil && !p.holding && b.Version != p.shown.Plan.Before.Version {
+	if err := p.cfg.Store.View(ctx, func(l Ledger) error { return blockedOnBooking(l, id, p.operation, p.caller, unlisted) }); err != nil {
+		return b, err
+	}
+	if unlisted {
+		if b, err = Recall(ctx, p.cfg.Store, p.caller.User, id, p.now); err == nil && b.Status.Live() {
+			return b, providers.Refuse(providers.ProviderUnavailable, "Booking %s was just made, and the provider does not list it at present.", b.Code).
+				Then("Try again in a few minutes.")
+		}
+	}
+	if err == nil && !p.holding && (unlisted || b.Version != p.shown.Plan.Before.Version) {
 		err = errBookingChanged
 	}
 	return b, err
+}
+
+// vet lets the provider refuse a write to a booking by its own rules.
+func (p *planner) vet(ctx context.Context, plan Plan) error {
+	if vetter, ok := p.provider.(providers.Vetter); ok {
+		return vetter.Vet(ctx, p.caller.Actor(), *plan.Before, plan.After)
+	}
+	return nil
 }
 
 func (p *planner) start() Plan {

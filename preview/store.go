@@ -44,6 +44,9 @@ type Ledger interface {
 	Mark() (int64, error)
 	// CommittedSince returns the operations on one owner's bookings at a venue that were committed after a mark.
 	CommittedSince(owner, venueID string, mark int64) ([]Operation, error)
+	// CommittedOnAccounts returns a user's committed operations on personal
+	// accounts that were claimed after a time, oldest first.
+	CommittedOnAccounts(user string, since time.Time) ([]Operation, error)
 
 	// CountHolds counts a user's open and unsettled operations that hold a slot.
 	CountHolds(user string, now time.Time) (int, error)

@@ -2,6 +2,8 @@ package providers
 
 import (
 	"context"
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -54,6 +56,13 @@ type Updater interface {
 // Deleter is a provider that can strike a booking from its lists.
 type Deleter interface {
 	Delete(ctx context.Context, w Write) (Receipt, error)
+}
+
+// Vetter is a provider with rules of its own on what may be done to a booking.
+type Vetter interface {
+	// Vet refuses a change that the provider would not take, or a cancellation
+	// if after is nil, so that the person is never asked to approve it.
+	Vet(ctx context.Context, actor Actor, before Booking, after *Booking) error
 }
 
 // KeyCloser is a provider that knows each write by its key.
@@ -124,6 +133,23 @@ type BookingQuery struct {
 // unless a first date is given, or a last one that is over.
 func (q BookingQuery) FromToday(now time.Time) bool {
 	return q.From == "" && (q.To == "" || q.To >= DateOf(now))
+}
+
+// Matches reports whether a booking passes every filter but Limit, for a
+// provider that cannot filter for itself. A seating before dawn also counts to
+// the date before.
+func (q BookingQuery) Matches(b Booking, now time.Time) bool {
+	date, night := b.Date(), b.Date()
+	if b.Time().BeforeDawn() {
+		night = date.AddDays(-1)
+	}
+	text := NameKey(q.Text)
+	return (q.VenueID == "" || q.VenueID == b.VenueID) && (q.Owner == "" || q.Owner == b.Owner) &&
+		date >= q.From && (q.To == "" || night <= q.To) &&
+		(!q.FromToday(now) || date >= b.Zone.Today(now) || b.Ends().After(now)) &&
+		(len(q.Statuses) == 0 || slices.Contains(q.Statuses, b.Status)) &&
+		(b.Start.After(q.After.Start) || b.Start.Equal(q.After.Start) && b.ID > q.After.ID) &&
+		slices.ContainsFunc([]string{b.Guest.Name, b.VenueName, b.Code}, func(s string) bool { return strings.Contains(NameKey(s), text) })
 }
 
 // Position is a place in the order of bookings. The zero value is before them all.

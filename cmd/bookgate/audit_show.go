@@ -126,6 +126,8 @@ func tell(e store.LogEntry) string {
 		return fmt.Sprintf("Not done (%s). %s", e.Detail, p.Message)
 	case audit.Unknown:
 		return fmt.Sprintf("It is not known whether this was done (%s). %s", e.Detail, p.Message)
+	case audit.Settled:
+		return fmt.Sprintf("The outcome was decided by hand, %s (approval: %s).", e.Detail, e.Approval)
 	case audit.Reopened:
 		return fmt.Sprintf("Not done, and open to commit again (%s). %s", e.Detail, p.Message)
 	case audit.Replayed:

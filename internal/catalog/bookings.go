@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/bookgate/bookgate/preview"
 	"github.com/bookgate/bookgate/providers"
 )
 
@@ -28,6 +29,7 @@ type Page struct {
 	Bookings []providers.Booking
 	Cursor   string // for the next page; "" on the last
 	Failures []Failure
+	Warnings []providers.Warning
 }
 
 // Statuses are the values of [Listing.Status].
@@ -69,13 +71,16 @@ func (c Catalog) Bookings(ctx context.Context, actor providers.Actor, l Listing)
 		}
 		set = providers.Set{p}
 	}
-	page.Bookings, page.Failures, err = fanOut(ctx, set, func(ctx context.Context, p providers.Provider) ([]providers.Booking, error) {
+	page.Bookings, page.Failures, err = fanOut(ctx, actor, set, func(ctx context.Context, p providers.Provider) ([]providers.Booking, error) {
 		found, err := p.List(ctx, actor, q)
 		if err == nil && len(found) == 0 && l.VenueID != "" {
 			_, err = p.Venue(ctx, actor, l.VenueID) // a mistyped id must not read as "no bookings"
 		}
 		return found, err
 	})
+	if err == nil {
+		err = c.addRemembered(ctx, actor, q, &page)
+	}
 	slices.SortFunc(page.Bookings, func(a, b providers.Booking) int { return cmp.Or(a.Start.Compare(b.Start), cmp.Compare(a.ID, b.ID)) })
 	if len(page.Bookings) > l.Limit {
 		page.Bookings = page.Bookings[:l.Limit]
@@ -99,11 +104,54 @@ func parseCursor(cursor string) (providers.Position, error) {
 	return providers.Position{Start: time.UnixMilli(millis), ID: id}, nil
 }
 
-// Booking reads one booking afresh.
-func (c Catalog) Booking(ctx context.Context, actor providers.Actor, id string) (providers.Booking, error) {
+// addRemembered keeps a list from hiding a booking: one that its provider
+// confirmed but does not list yet, or one whose write is unsettled.
+func (c Catalog) addRemembered(ctx context.Context, actor providers.Actor, q providers.BookingQuery, page *Page) error {
+	if c.Ledger == nil {
+		return nil
+	}
+	now := c.Now()
+	return c.Ledger.View(ctx, func(l preview.Ledger) error {
+		justMade, err := preview.JustMade(l, actor.User, now)
+		if err != nil {
+			return err
+		}
+		for _, b := range justMade {
+			if q.Matches(b, now) && !slices.ContainsFunc(page.Bookings, func(listed providers.Booking) bool { return listed.ID == b.ID }) {
+				page.Bookings, page.Warnings = append(page.Bookings, b), append(page.Warnings, notListed(b))
+			}
+		}
+		unsettled, err := l.Recent(actor.User, 0)
+		for _, op := range unsettled {
+			if actor.Staff || op.Plan.Subject().Owner == actor.User {
+				page.Warnings = append(page.Warnings, providers.Warning{
+					Code: "unsettled_write", Message: fmt.Sprintf("This list may not show a write that is %s; call get_operation with %s. It was: %s",
+						op.StateAt(now), op.ID, op.Plan.Summary),
+				})
+			}
+		}
+		return err
+	})
+}
+
+func notListed(b providers.Booking) providers.Warning {
+	return providers.Warning{
+		Code: "not_listed_yet", Message: fmt.Sprintf("Booking %s is as the provider confirmed it minutes ago; its own list does not show it at present.", b.Code),
+	}
+}
+
+// Booking reads one booking afresh, or recalls one that an outside provider does not list.
+func (c Catalog) Booking(ctx context.Context, actor providers.Actor, id string) (providers.Booking, []providers.Warning, error) {
 	p, err := c.Providers.ForBooking(id)
 	if err != nil {
-		return providers.Booking{}, err
+		return providers.Booking{}, nil, err
 	}
-	return p.Get(ctx, actor, id)
+	b, err := p.Get(ctx, actor, id)
+	if _, outside := p.(providers.Outside); !outside || providers.CodeOf(err) != providers.NotFound {
+		return b, nil, err
+	}
+	if b, err = preview.Recall(ctx, c.Ledger, actor.User, id, c.Now()); err == nil && b.Status.Live() {
+		return b, []providers.Warning{notListed(b)}, nil
+	}
+	return b, nil, err
 }

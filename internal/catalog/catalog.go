@@ -6,10 +6,12 @@ package catalog
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"sync"
+	"slices"
 	"time"
 
+	"github.com/bookgate/bookgate/preview"
 	"github.com/bookgate/bookgate/providers"
 )
 
@@ -19,6 +21,7 @@ const fanOutTimeout = 20 * time.Second
 // Catalog is safe for concurrent use.
 type Catalog struct {
 	Providers providers.Set
+	Ledger    preview.Store // remembers what an outside provider does not list; needed only with one
 	Now       func() time.Time
 }
 
@@ -28,38 +31,83 @@ type Failure struct {
 	Reason   *providers.Error
 }
 
-// fanOut asks providers side by side and returns their answers in order. It
-// fails only if every one of them did.
-func fanOut[T any](ctx context.Context, set providers.Set, ask func(context.Context, providers.Provider) ([]T, error)) ([]T, []Failure, error) {
+// fanOut asks the providers that are on, side by side, and returns their answers
+// in order. One that fails or is late is named, and costs the others nothing.
+// It fails only if every one that was asked did.
+func fanOut[T any](ctx context.Context, actor providers.Actor, set providers.Set, ask func(context.Context, providers.Provider) ([]T, error),
+) (all []T, failures []Failure, err error) {
 	ctx, cancel := context.WithTimeout(ctx, fanOutTimeout)
 	defer cancel()
-	answers, errs := make([][]T, len(set)), make([]error, len(set))
-	var wg sync.WaitGroup
+	answers := make([]chan answer[T], len(set))
 	for i, p := range set {
-		wg.Go(func() {
-			defer func() {
-				if r := recover(); r != nil {
-					errs[i] = fmt.Errorf("provider %s panicked: %v", p.Name(), r)
-				}
-			}()
-			answers[i], errs[i] = ask(ctx, p)
-		})
+		answers[i] = make(chan answer[T], 1)
+		go func() { answers[i] <- askOne(ctx, actor, p, len(set) == 1, ask) }()
 	}
-	wg.Wait()
-
-	var all []T
-	var failures []Failure
+	var answered bool
 	for i, p := range set {
-		if errs[i] != nil {
-			failures = append(failures, Failure{Provider: p.Name(), Reason: providers.AsError(errs[i])})
-			continue
+		var a answer[T]
+		select {
+		case a = <-answers[i]:
+		case <-ctx.Done():
+			if a.err = ctx.Err(); len(answers[i]) > 0 {
+				a = <-answers[i]
+			}
 		}
-		all = append(all, answers[i]...)
+		if a.err != nil {
+			failures = append(failures, Failure{Provider: p.Name(), Reason: reasonOf(p, a.err)})
+		}
+		all, answered = append(all, a.items...), answered || a.ok
 	}
-	if len(failures) > 0 && len(failures) == len(set) {
+	if !answered && len(failures) > 0 {
 		return nil, nil, failures[0].Reason
 	}
 	return all, failures, nil
+}
+
+type answer[T any] struct {
+	items []T
+	ok    bool // false with no error if the provider is not on
+	err   error
+}
+
+// askOne passes over a provider that is not on, unless the caller named it and so should hear why.
+func askOne[T any](ctx context.Context, actor providers.Actor, p providers.Provider, named bool, ask func(context.Context, providers.Provider) ([]T, error),
+) (a answer[T]) {
+	defer func() {
+		if r := recover(); r != nil {
+			a = answer[T]{err: fmt.Errorf("provider %s panicked: %v", p.Name(), r)}
+		}
+	}()
+	if outside, ok := p.(providers.Outside); ok && !named {
+		if on, err := outside.On(ctx, actor); err != nil || !on {
+			return answer[T]{err: err}
+		}
+	}
+	items, err := ask(ctx, p)
+	if err != nil {
+		return answer[T]{err: err}
+	}
+	return answer[T]{items: items, ok: true}
+}
+
+func reasonOf(p providers.Provider, err error) *providers.Error {
+	reason := providers.AsError(err)
+	if reason.Code == providers.Internal && errors.Is(err, context.DeadlineExceeded) {
+		return providers.Refuse(providers.ProviderUnavailable, "The provider %s did not answer in time.", p.Name()).Then("Try again in a minute.")
+	}
+	return reason
+}
+
+// ReachesOutside reports whether the actor has signed in to any outside provider.
+func (c Catalog) ReachesOutside(ctx context.Context, actor providers.Actor) bool {
+	return slices.ContainsFunc(c.Providers, func(p providers.Provider) bool {
+		outside, ok := p.(providers.Outside)
+		if !ok {
+			return false
+		}
+		on, err := outside.On(ctx, actor)
+		return on || err != nil
+	})
 }
 
 // Health is how a provider stands for one user.
@@ -69,9 +117,9 @@ type Health struct {
 	Problem  *providers.Error // nil if all is well
 }
 
-// Health checks every provider.
+// Health checks every provider that is on.
 func (c Catalog) Health(ctx context.Context, actor providers.Actor) ([]Health, error) {
-	all, failures, err := fanOut(ctx, c.Providers, func(ctx context.Context, p providers.Provider) ([]Health, error) {
+	all, failures, err := fanOut(ctx, actor, c.Providers, func(ctx context.Context, p providers.Provider) ([]Health, error) {
 		h := Health{Provider: p.Name()}
 		err := p.Check(ctx, actor)
 		if err == nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"github.com/bookgate/bookgate/preview"
 	"github.com/bookgate/bookgate/providers"
@@ -11,10 +12,14 @@ import (
 
 const (
 	// MostVenues is how many venues a search takes from each provider.
-	MostVenues   = 20
-	nearestSlots = 5
-	usualParty   = 2
-	dinnerTime   = 19 * 60
+	MostVenues = 20
+	// outsideLookups is for how many venues of an outside provider a search spends a request on slots.
+	outsideLookups = 5
+	nearestSlots   = 5
+	usualParty     = 2
+	dinnerTime     = 19 * 60
+	// lastZone is where a date ends last, and stands in for a zone that is not known.
+	lastZone providers.Zone = "Etc/GMT+12"
 )
 
 // Search describes the venues to find, and optionally a meal to find slots for.
@@ -32,25 +37,46 @@ type Match struct {
 	Why   *providers.Error // why there are no slots, if not simply because all are taken
 }
 
-// Search finds venues at every provider.
+// Search finds venues at every provider that is on.
 func (c Catalog) Search(ctx context.Context, actor providers.Actor, s Search) ([]Match, []Failure, error) {
-	return fanOut(ctx, c.Providers, func(ctx context.Context, p providers.Provider) ([]Match, error) {
+	return fanOut(ctx, actor, c.Providers, func(ctx context.Context, p providers.Provider) ([]Match, error) {
 		venues, err := p.Search(ctx, actor, providers.VenueQuery{Text: s.Text, Near: s.Near, Limit: MostVenues})
+		_, outside := p.(providers.Outside)
 		matches := make([]Match, len(venues))
+		// The slots end early, so that slow ones do not cost the venues their place in the answer.
+		if deadline, ok := ctx.Deadline(); ok {
+			var cancel context.CancelFunc
+			ctx, cancel = context.WithDeadline(ctx, deadline.Add(-time.Second))
+			defer cancel()
+		}
 		for i, v := range venues {
 			matches[i] = Match{Venue: v}
-			if s.Date == "" && s.Time == nil {
-				continue
+			switch {
+			case s.Date == "" && s.Time == nil:
+			case outside && i >= outsideLookups:
+				matches[i].Why = providers.Refuse(providers.LimitExceeded, "A search looks up slots at only the first %d venues of %s.", outsideLookups, p.Name()).
+					Then("Call check_availability for this one.")
+			default:
+				c.addSlots(ctx, p, actor, s, &matches[i])
 			}
-			date := cmp.Or(s.Date, v.Zone.Today(c.Now()))
-			slots, err := c.slots(ctx, p, actor, v, date, cmp.Or(s.PartySize, usualParty))
-			if err != nil {
-				matches[i].Why = providers.AsError(err)
-			}
-			matches[i].Slots = providers.Nearest(slots, date, *cmp.Or(s.Time, &providers.WallTime{Minute: dinnerTime}), nearestSlots)
 		}
 		return matches, err
 	})
+}
+
+func (c Catalog) addSlots(ctx context.Context, p providers.Provider, actor providers.Actor, s Search, m *Match) {
+	v, err := m.Venue, error(nil)
+	if v.Zone == "" && s.Date == "" {
+		v, err = p.Venue(ctx, actor, v.ID) // only its zone can say what today is
+	}
+	if err == nil {
+		date := cmp.Or(s.Date, v.Zone.Today(c.Now()))
+		m.Slots, err = c.slots(ctx, p, actor, v, date, cmp.Or(s.PartySize, usualParty))
+		m.Slots = providers.Nearest(m.Slots, date, *cmp.Or(s.Time, &providers.WallTime{Minute: dinnerTime}), nearestSlots)
+	}
+	if err != nil {
+		m.Why = reasonOf(p, err)
+	}
 }
 
 // Venue describes one venue.
@@ -84,9 +110,9 @@ func (c Catalog) Availability(ctx context.Context, actor providers.Actor, q prov
 func (c Catalog) slots(ctx context.Context, p providers.Provider, actor providers.Actor, v providers.Venue, date providers.Date, party int,
 ) ([]providers.Slot, error) {
 	now := c.Now()
-	today := v.Zone.Today(now)
+	today := cmp.Or(v.Zone, lastZone).Today(now)
 	// In the small hours, yesterday's service may still be seating.
-	if date < today && (date < today.AddDays(-1) || !providers.WallTimeOf(now, v.Zone).BeforeDawn()) {
+	if date < today && (date < today.AddDays(-1) || !providers.WallTimeOf(now, cmp.Or(v.Zone, lastZone)).BeforeDawn()) {
 		return nil, preview.PastDate(date, today)
 	}
 	return p.Availability(ctx, actor, providers.SlotQuery{VenueID: v.ID, Date: date, PartySize: party})

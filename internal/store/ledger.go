@@ -58,11 +58,11 @@ func scanOperation(row Scanner) (op preview.Operation, err error) {
 func (t *Tx) Insert(op preview.Operation) error {
 	subject := op.Plan.Subject()
 	_, err := t.Exec(`INSERT INTO operations (id, kind, state, attempt, user_id, grant_id, client, role, tier, need, approval,
-			created_at, expires_at, claimed_at, log_seq, owner, venue_id, booking_id, starts_at, hold, salt, plan, progress)
-		VALUES ($1, $2, $3, 0, $4, $5, $6, $7, $8, $9, '', $10, $11, 0, $12, $13, $14, $15, $16, $17, $18, $19, '{}')`,
+			created_at, expires_at, claimed_at, log_seq, owner, venue_id, booking_id, starts_at, hold, salt, plan, account, progress)
+		VALUES ($1, $2, $3, 0, $4, $5, $6, $7, $8, $9, '', $10, $11, 0, $12, $13, $14, $15, $16, $17, $18, $19, $20, '{}')`,
 		op.ID, op.Kind, op.State, op.Caller.User, op.Caller.Grant, op.Caller.Client, op.Caller.Role, op.Caller.Tier, op.Need,
 		Millis(op.CreatedAt), Millis(op.ExpiresAt), t.seq,
-		subject.Owner, subject.VenueID, subject.ID, Millis(subject.Start), op.Plan.Hold.Kind, op.Salt, string(op.Sealed))
+		subject.Owner, subject.VenueID, subject.ID, Millis(subject.Start), op.Plan.Hold.Kind, op.Salt, string(op.Sealed), op.Plan.Account)
 	return err
 }
 
@@ -133,6 +133,12 @@ func (t *Tx) Mark() (mark int64, err error) {
 func (t *Tx) CommittedSince(owner, venueID string, mark int64) ([]preview.Operation, error) {
 	return All(t, scanOperation, selectOperations+`WHERE state = 'committed' AND venue_id = $1 AND log_seq > $2 AND owner = $3`,
 		venueID, mark, owner)
+}
+
+// CommittedOnAccounts implements [preview.Ledger].
+func (t *Tx) CommittedOnAccounts(user string, since time.Time) ([]preview.Operation, error) {
+	return All(t, scanOperation, selectOperations+`WHERE state = 'committed' AND account <> '' AND user_id = $1 AND claimed_at > $2
+		ORDER BY claimed_at, log_seq`, user, Millis(since))
 }
 
 // CountHolds implements [preview.Ledger].

@@ -47,7 +47,8 @@ func makeEveryRequest(t *testing.T, g *gt.Gate) {
 
 		must(g.Commits.Recent(ctx, c))
 		must(g.Commits.History(ctx, id))
-		must(g.Catalog.Booking(ctx, c.Actor(), id))
+		_, _, err = g.Catalog.Booking(ctx, c.Actor(), id)
+		gt.Must(t, err)
 		must(g.House.CloseKey(ctx, c.Actor(), "op_"+c.User+".1"))
 		gt.Must(t, g.House.Check(ctx, c.Actor()))
 		for _, search := range []catalog.Search{{}, {Text: "juniper", Date: gt.Friday, PartySize: 2}} {

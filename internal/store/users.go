@@ -24,3 +24,12 @@ func (db *DB) UserID(ctx context.Context, name string) (id string, err error) {
 	})
 	return id, err
 }
+
+// UserName returns the name of the user with that id, or "" if there is none.
+func (db *DB) UserName(ctx context.Context, id string) (name string, err error) {
+	err = db.Read(ctx, func(tx *Tx) error { return tx.Get(`SELECT name FROM users WHERE id = $1`, Args{id}, &name) })
+	if IsNoRow(err) {
+		return "", nil
+	}
+	return name, err
+}

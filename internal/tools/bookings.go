@@ -24,10 +24,11 @@ type listArgs struct {
 }
 
 type listResult struct {
-	Bookings   []view.Booking `json:"bookings"`
-	NextCursor string         `json:"next_cursor,omitempty" jsonschema:"Absent on the last page."`
-	Unanswered []unanswered   `json:"unanswered" jsonschema:"Providers that failed. Their bookings are missing from this list."`
-	Next       string         `json:"next,omitempty"`
+	Bookings   []view.Booking      `json:"bookings"`
+	NextCursor string              `json:"next_cursor,omitempty" jsonschema:"Absent on the last page."`
+	Unanswered []unanswered        `json:"unanswered" jsonschema:"Providers that failed. Their bookings are missing from this list."`
+	Warnings   []providers.Warning `json:"warnings"`
+	Next       string              `json:"next,omitempty"`
 }
 
 func listBookings() tool {
@@ -41,6 +42,7 @@ func listBookings() tool {
 		})
 		result := listResult{
 			Bookings: view.Each(page.Bookings, view.OfBooking), NextCursor: page.Cursor, Unanswered: view.Each(page.Failures, unansweredOf),
+			Warnings: listOf(page.Warnings),
 		}
 		if len(page.Failures) > 0 {
 			result.Next = someUnanswered[1:]
@@ -63,8 +65,9 @@ type change struct {
 }
 
 type bookingResult struct {
-	Booking view.Booking `json:"booking"`
-	History []change     `json:"history,omitzero"`
+	Booking  view.Booking        `json:"booking"`
+	History  []change            `json:"history,omitzero"`
+	Warnings []providers.Warning `json:"warnings"`
 }
 
 func getBooking() tool {
@@ -72,11 +75,11 @@ func getBooking() tool {
 		name: "get_booking", title: "Show a booking", scope: policy.BookingsRead, readOnly: true,
 		description: "One booking as it stands now, with its terms. Say \"confirmed\" only if its status is.",
 	}, func(ctx context.Context, r *request, a bookingArgs) (bookingResult, error) {
-		b, err := r.gate.Catalog.Booking(ctx, r.caller.Actor(), a.BookingID)
+		b, warnings, err := r.gate.Catalog.Booking(ctx, r.caller.Actor(), a.BookingID)
 		if err != nil {
 			return bookingResult{}, err
 		}
-		result := bookingResult{Booking: view.OfBooking(b)}
+		result := bookingResult{Booking: view.OfBooking(b), Warnings: listOf(warnings)}
 		if !a.History {
 			return result, nil
 		}

@@ -23,7 +23,8 @@ type operationView struct {
 	Approval  string        `json:"approval,omitempty"`
 	Booking   *view.Booking `json:"booking,omitempty" jsonschema:"Once committed: as that write left it."`
 	charge
-	Problem *trouble `json:"problem,omitempty" jsonschema:"While it is committing, unknown or failed."`
+	Warnings []providers.Warning `json:"warnings,omitempty"`
+	Problem  *trouble            `json:"problem,omitempty" jsonschema:"While it is committing, unknown or failed."`
 }
 
 func operationViewOf(op preview.Operation, now time.Time) operationView {
@@ -37,6 +38,7 @@ func operationViewOf(op preview.Operation, now time.Time) operationView {
 	}
 	if op.Receipt != nil {
 		v.Booking, v.charge = new(view.OfBooking(op.Receipt.Booking)), chargeOf(op.Receipt.Charge)
+		v.Warnings = op.Receipt.Warnings
 	}
 	return v
 }
@@ -88,8 +90,7 @@ type discardArgs struct {
 
 type discardResult struct {
 	operationView
-	Warnings []providers.Warning `json:"warnings"`
-	Next     string              `json:"next"`
+	Next string `json:"next"`
 }
 
 func discardPreview() tool {
@@ -100,7 +101,7 @@ func discardPreview() tool {
 	}, func(ctx context.Context, r *request, a discardArgs) (discardResult, error) {
 		op, err := r.gate.Commits.Discard(ctx, r.caller, a.OperationID)
 		v := operationViewOf(op, r.gate.Now())
-		result := discardResult{operationView: v, Warnings: []providers.Warning{}, Next: v.next()}
+		result := discardResult{operationView: v, Next: v.next()}
 		if op.State.Claimed() {
 			result.Warnings = append(result.Warnings, providers.Warning{
 				Code: "not_discarded", Message: "A commit had already taken this preview, and discarding undoes nothing. Tell the person.",

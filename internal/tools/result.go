@@ -72,13 +72,14 @@ type trouble struct {
 	Code    string `json:"code"`
 	Message string `json:"message"`
 	Next    string `json:"next"`
+	Link    string `json:"link,omitempty"`
 }
 
 func troubleOf(e *providers.Error) *trouble {
 	if e == nil {
 		return nil
 	}
-	return &trouble{Code: string(e.Code), Message: e.Message, Next: e.Next}
+	return &trouble{Code: string(e.Code), Message: e.Message, Next: e.Next, Link: e.Link}
 }
 
 // listOf makes a nil list empty, which JSON writes as [] and not as null.

@@ -59,7 +59,7 @@ func NewServer(gate *gateway.Gateway, caller policy.Caller, version string) (*Se
 	s.mcp = server.NewMCPServer("bookgate", version,
 		server.WithToolCapabilities(false), server.WithInstructions(instructions(caller.Tier)), server.WithHooks(hooks))
 
-	openWorld := len(gate.Catalog.Providers) > 1 // house alone is a closed world
+	openWorld := gate.Catalog.ReachesOutside(context.Background(), caller.Actor()) // house alone is a closed world
 	schemas := outputSchemas{}
 	for _, t := range all {
 		published, err := t.publish(openWorld, schemas)

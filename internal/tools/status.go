@@ -11,12 +11,13 @@ import (
 )
 
 type providerStatus struct {
-	Name      string              `json:"name"`
-	Health    string              `json:"health" jsonschema:"ok, or the code of the problem."`
-	Problem   *trouble            `json:"problem,omitempty"`
-	FirstName string              `json:"first_name,omitempty"`
-	CardLast4 []string            `json:"card_last4,omitempty"`
-	Warnings  []providers.Warning `json:"warnings,omitempty"`
+	Name       string              `json:"name"`
+	Health     string              `json:"health" jsonschema:"ok, or the code of the problem."`
+	Problem    *trouble            `json:"problem,omitempty"`
+	FirstName  string              `json:"first_name,omitempty"`
+	CardLast4  []string            `json:"card_last4,omitempty"`
+	SignInEnds string              `json:"sign_in_expires_at,omitempty"`
+	Warnings   []providers.Warning `json:"warnings,omitempty"`
 }
 
 type limits struct {
@@ -59,6 +60,9 @@ func providerStatusOf(h catalog.Health) providerStatus {
 	s := providerStatus{
 		Name: h.Provider, Health: "ok", Problem: troubleOf(h.Problem),
 		FirstName: providers.CleanName(h.Account.FirstName), CardLast4: h.Account.CardLast4, Warnings: h.Account.Warnings,
+	}
+	if !h.Account.Expires.IsZero() {
+		s.SignInEnds = h.Account.Expires.UTC().Format(time.RFC3339)
 	}
 	if h.Problem != nil {
 		s.Health = string(h.Problem.Code)

@@ -30,6 +30,7 @@ CREATE TABLE operations (
     log_seq    INTEGER NOT NULL, -- the entry of its latest move
     -- Copied from the plan and the receipt, to be searched.
     owner      TEXT    NOT NULL, -- of the booking, which staff may change for a guest
+    account    TEXT    NOT NULL,
     venue_id   TEXT    NOT NULL,
     booking_id TEXT    NOT NULL,
     starts_at  INTEGER NOT NULL,
@@ -41,6 +42,7 @@ CREATE TABLE operations (
 CREATE INDEX operations_by_user ON operations (user_id, log_seq);
 CREATE INDEX operations_by_booking ON operations (booking_id, log_seq) WHERE booking_id <> '';
 CREATE INDEX operations_claimed ON operations (user_id, claimed_at) WHERE state IN ('committing', 'unknown', 'committed');
+CREATE INDEX operations_on_accounts ON operations (user_id, claimed_at) WHERE state = 'committed' AND account <> '';
 CREATE INDEX operations_committed ON operations (venue_id, log_seq) WHERE state = 'committed';
 CREATE INDEX operations_open_by_owner ON operations (owner, starts_at) WHERE state IN ('previewed', 'committing', 'unknown');
 CREATE INDEX operations_open_by_user ON operations (user_id, hold) WHERE state IN ('previewed', 'committing', 'unknown');
