@@ -6,6 +6,6 @@
 //   - A setting is declared once; its variable, flag and default follow from that.
 //   - Nothing given is ignored: an unknown key or a bad value is an error that
 //     names its source, even where another source overrides it.
-//   - No error repeats the master key, or the value of a key that might be it misspelt.
+//   - No error repeats a secret, or the value of a key that might be one misspelt.
 //   - Loading creates and changes nothing.
 package config

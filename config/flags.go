@@ -12,6 +12,12 @@ func AddDataDirFlag(flags *pflag.FlagSet) {
 	addFlag(flags, d)
 }
 
+// AddUserFlag adds --user alone, for a command that acts for the stdio caller.
+func AddUserFlag(flags *pflag.FlagSet) {
+	d, _ := lookup(userKey)
+	addFlag(flags, d)
+}
+
 // AddFlags adds the flags of a server: all but --data-dir, which comes from
 // [AddDataDirFlag].
 func AddFlags(flags *pflag.FlagSet) {

@@ -17,13 +17,17 @@ import (
 
 // Load reads the settings from flags, the environment and bookgate.yaml in the
 // data folder. The folder and the file may be absent, and flags may be nil. Of
-// the flags, only those from [AddFlags] and [AddDataDirFlag] count. The error
-// has one line for each mistake.
-func Load(flags *pflag.FlagSet) (Settings, error) {
+// the flags, only those that this package added count. The error has one line
+// for each mistake.
+func Load(flags *pflag.FlagSet) (Settings, error) { return LoadWith(flags, os.Environ()) }
+
+// LoadWith is [Load] for a process that gets other BOOKGATE_ variables than
+// this one, given as NAME=value.
+func LoadWith(flags *pflag.FlagSet, environ []string) (Settings, error) {
 	// Each value is checked as it enters viper, which picks among the sources
 	// but cannot say afterwards which one it picked.
 	v := viper.New()
-	if err := errors.Join(bindFlags(v, flags), bindEnvironment(v)); err != nil {
+	if err := errors.Join(bindFlags(v, flags), mergeEnvironment(v, environ)); err != nil {
 		return Settings{}, err
 	}
 	dir, err := dataDir(v)
@@ -34,8 +38,8 @@ func Load(flags *pflag.FlagSet) (Settings, error) {
 	if err != nil {
 		return Settings{}, err
 	}
-	if err := v.MergeConfigMap(file); err != nil {
-		return Settings{}, fmt.Errorf("merge %s: %w", fileName, err)
+	for key, text := range file {
+		v.SetDefault(key, text) // viper's lowest layer, under the environment
 	}
 
 	s := Default()
@@ -68,24 +72,29 @@ func bindFlags(v *viper.Viper, flags *pflag.FlagSet) error {
 	return errors.Join(errs...)
 }
 
-// bindEnvironment treats an empty variable as unset, known or not.
-func bindEnvironment(v *viper.Viper) error {
-	var errs []error
-	var known []string
-	for _, d := range declared {
-		name := d.variable()
-		known = append(known, name)
-		if text := os.Getenv(name); text != "" {
-			errs = append(errs, d.check("environment variable "+name, text), v.BindEnv(d.key, name))
-		}
+// mergeEnvironment treats an empty variable as unset, known or not.
+func mergeEnvironment(v *viper.Viper, environ []string) error {
+	known := make([]string, len(declared))
+	for i, d := range declared {
+		known[i] = d.variable()
 	}
-	for _, variable := range os.Environ() {
+	var errs []error
+	values := map[string]any{}
+	for _, variable := range environ {
 		name, text, _ := strings.Cut(variable, "=")
-		if strings.HasPrefix(name, envPrefix) && text != "" && !slices.Contains(known, name) {
+		if runtime.GOOS == "windows" {
+			name = strings.ToUpper(name) // its names have no case
+		}
+		switch i := slices.Index(known, name); {
+		case text == "":
+		case i >= 0:
+			values[declared[i].key] = text
+			errs = append(errs, declared[i].check("environment variable "+name, text))
+		case strings.HasPrefix(name, envPrefix):
 			errs = append(errs, unknown("environment", name, known))
 		}
 	}
-	return errors.Join(errs...)
+	return errors.Join(append(errs, v.MergeConfigMap(values))...)
 }
 
 // check reports a bad value, with the source that gave it.

@@ -111,6 +111,14 @@ func TestLoad(t *testing.T) {
 				s.Toolsets = []string{"none"}
 			},
 		},
+		"a provider, with its headers pasted whole": {
+			sources{
+				env: map[string]string{"BOOKGATE_PROVIDERS_RESY_TOKEN": "x-resy-auth-token: a.b-c_d"},
+				file: "providers:\n  resy:\n    base_url: http://[::1]:8080/\n    api_key: ResyAPI api_key=\"k3y\"\n" +
+					"    token: older\n    requests_per_minute: 0",
+			},
+			func(s *Settings) { s.Resy = Resy{BaseURL: "http://[::1]:8080", APIKey: "k3y", Token: "a.b-c_d"} },
+		},
 		"every flag": {
 			sources{flags: strings.Fields("--access full --user ana --role guest --confirm-ttl 90s " +
 				"--confirm-mode refuse --confirm-elicitation off --log-level warn")},
@@ -180,6 +188,9 @@ func TestLoadNamesTheMistake(t *testing.T) {
 		"group in itself":  {file("confirm: &a {confirm: *a}"), `"confirm.confirm" is not a setting`},
 		"tab":              {file("confirm:\n\tttl: 5m"), "is not valid YAML: line 2"},
 		"Latin-1":          {file("user: Zo\xeb\nrole: guest"), "save the file as UTF-8"},
+		"plain http":       {file("providers.resy.base_url: http://localhost.example.com"), "use https, or http on localhost only"},
+		"no scheme":        {file("providers.resy.base_url: api.example.com"), "not a web address"},
+		"cut-off token":    {file("providers.resy.token: abc…xyz"), "providers.resy.token: the token is empty, or"},
 		"huge file":        {file(strings.Repeat("#", maxFileSize+1)), "is larger than 1 MiB"},
 	}
 	for name, tt := range tests {
@@ -191,7 +202,7 @@ func TestLoadNamesTheMistake(t *testing.T) {
 	}
 }
 
-func TestErrorsNeverRepeatTheMasterKey(t *testing.T) {
+func TestErrorsNeverRepeatASecret(t *testing.T) {
 	const secret = "hunter2"
 	for name, given := range map[string]sources{
 		"short":             {env: map[string]string{"BOOKGATE_MASTER_KEY": secret}},
@@ -201,6 +212,10 @@ func TestErrorsNeverRepeatTheMasterKey(t *testing.T) {
 		"read as an alias":  {file: "master_key: *" + secret},
 		"no space":          {file: "master_key:" + secret},
 		"no space, inline":  {file: "{master_key:" + secret + "}"},
+		"damaged token":     {file: "providers.resy.token: a " + secret},
+		"damaged web key":   {env: map[string]string{"BOOKGATE_PROVIDERS_RESY_API_KEY": "a " + secret}},
+		"token, no space":   {file: "providers: {resy: {token:" + secret + "}}"},
+		"in an address":     {file: "providers.resy.base_url: https://ada:" + secret + "@example.com"},
 		"indented too far":  {file: "access: read\n  master_key: " + secret},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -221,6 +236,14 @@ func TestLoadIgnoresOtherFlagsOfTheSameName(t *testing.T) {
 	}
 	if got, err := Load(flags); err != nil || got.User != "local" {
 		t.Errorf("user = %q, %v; want local", got.User, err)
+	}
+}
+
+func TestLoadWithIgnoresThisProcessesVariables(t *testing.T) {
+	isolate(t)
+	t.Setenv("BOOKGATE_ACCESS", "full")
+	if got, err := LoadWith(nil, []string{"BOOKGATE_USER=ana"}); err != nil || got.Access != policy.Read || got.User != "ana" {
+		t.Errorf("access = %s, user = %s, %v; want read and ana", got.Access, got.User, err)
 	}
 }
 

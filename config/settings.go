@@ -18,6 +18,7 @@ type Settings struct {
 	MasterKey string   // a secret; empty means that the key file is used
 	LogLevel  string   // debug, info, warn or error
 	Toolsets  []string // just "auto" or just "none"
+	Resy      Resy
 }
 
 // Confirm says how long a preview lasts and how a commit is approved.

@@ -21,6 +21,7 @@ func TestDefault(t *testing.T) {
 		Limits:   policy.Limits{CallsPerMinute: 300, OpenHolds: 5, CommitsPerDay: 200},
 		LogLevel: "info",
 		Toolsets: []string{"auto"},
+		Resy:     Resy{BaseURL: "https://api.resy.com", RequestsPerMinute: 60},
 	}
 	if diff := cmp.Diff(want, Default()); diff != "" {
 		t.Errorf("defaults (-want +got):\n%s", diff)

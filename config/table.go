@@ -11,6 +11,7 @@ import (
 const (
 	envPrefix  = "BOOKGATE_"
 	dataDirKey = "data_dir"
+	userKey    = "user"
 )
 
 // setting declares one key. Every source gives its value as text, so a value
@@ -35,7 +36,7 @@ var declared = []setting{
 		set:  into(func(s *Settings) *policy.Tier { return &s.Access }, oneOf(policy.Tiers()...)),
 	},
 	{
-		key: "user", fallback: "local",
+		key: userKey, fallback: "local",
 		help: "the `name` of the user who calls over stdio",
 		set:  into(func(s *Settings) *string { return &s.User }, userName),
 	},
@@ -92,6 +93,22 @@ var declared = []setting{
 	{
 		key: "toolsets", fallback: "auto", list: true,
 		set: into(func(s *Settings) *[]string { return &s.Toolsets }, toolsets),
+	},
+	{
+		key: "providers.resy.base_url", fallback: "https://api.resy.com",
+		set: into(func(s *Settings) *string { return &s.Resy.BaseURL }, baseURL),
+	},
+	{
+		key: "providers.resy.api_key",
+		set: into(func(s *Settings) *string { return &s.Resy.APIKey }, ParseResyAPIKey),
+	},
+	{
+		key: "providers.resy.token",
+		set: into(func(s *Settings) *string { return &s.Resy.Token }, ParseResyToken),
+	},
+	{
+		key: "providers.resy.requests_per_minute", fallback: "60",
+		set: into(func(s *Settings) *int { return &s.Resy.RequestsPerMinute }, limit),
 	},
 }
 

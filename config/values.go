@@ -3,6 +3,8 @@ package config
 import (
 	"errors"
 	"fmt"
+	"net/netip"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -94,6 +96,26 @@ func masterKey(text string) (string, error) {
 		return "", fmt.Errorf("the key is too short: use at least %d random characters, or remove the setting to use the file master.key", minMasterKey)
 	}
 	return text, nil
+}
+
+// baseURL parses a provider's address, to which credentials will be sent. Its
+// errors leave the text out, since an address can hold a password.
+func baseURL(text string) (string, error) {
+	u, err := url.Parse(text)
+	switch {
+	case err != nil || u.Hostname() == "" || u.Scheme != "https" && u.Scheme != "http":
+		return "", errors.New("this is not a web address: write it like https://api.example.com")
+	case u.User != nil || strings.ContainsAny(text, "?#"):
+		return "", errors.New("the address has a user name, a query or a fragment: remove that part")
+	case u.Scheme == "http" && !isLoopback(u.Hostname()):
+		return "", errors.New("plain http would expose your sign-in: use https, or http on localhost only")
+	}
+	return strings.TrimRight(u.String(), "/"), nil
+}
+
+func isLoopback(host string) bool {
+	address, err := netip.ParseAddr(host)
+	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
 }
 
 func clientModes(text string) (map[string]policy.Mode, error) {
