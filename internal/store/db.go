@@ -1,6 +1,6 @@
 // Package store is bookgate's SQLite database: the ledger of operations, the
-// audit log, keys and users, and the transactions in which house keeps its own
-// tables.
+// audit log, keys and users, and the transactions in which house and the vault
+// keep their own tables.
 //
 // Invariants:
 //   - Writers are ordered by one lock, across processes, and each checks the
@@ -65,16 +65,25 @@ func Open(ctx context.Context, dir string) (*DB, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot write to the data folder: %w. Make it writable, or choose another with --data-dir", err)
 	}
-	return open(ctx, dir, true)
+	return open(ctx, dir, mayCreate)
 }
 
 // OpenExisting opens the database in a folder, or returns [ErrNoDatabase]. It
 // never makes one, not even of an empty file, which may be a log that was wiped.
 func OpenExisting(ctx context.Context, dir string) (*DB, error) {
-	return open(ctx, dir, false)
+	return open(ctx, dir, mayMigrate)
 }
 
-func open(ctx context.Context, dir string, create bool) (*DB, error) {
+// mode is the most that opening a database may do to it.
+type mode int
+
+const (
+	mayRead mode = iota
+	mayMigrate
+	mayCreate
+)
+
+func open(ctx context.Context, dir string, m mode) (*DB, error) {
 	path, err := filepath.Abs(filepath.Join(dir, fileName))
 	if err == nil {
 		_, err = os.Stat(path)
@@ -92,6 +101,10 @@ func open(ctx context.Context, dir string, create bool) (*DB, error) {
 			"synchronous(FULL)", "secure_delete(ON)", "foreign_keys(ON)",
 		},
 	}
+	if m == mayRead {
+		// Unlike mode=ro, this lets SQLite remove its side files on closing.
+		options.Add("_pragma", "query_only(ON)")
+	}
 	dsn := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: options.Encode()}
 	pool, err := sql.Open("sqlite", dsn.String())
 	if err != nil {
@@ -99,7 +112,12 @@ func open(ctx context.Context, dir string, create bool) (*DB, error) {
 	}
 	pool.SetMaxIdleConns(maxReaders + 2)
 	db := &DB{pool: pool, path: path, writer: make(chan struct{}, 1), readers: make(chan struct{}, maxReaders)}
-	if err := db.migrate(ctx, create); err != nil {
+	if m == mayRead {
+		err = db.requireCurrent(ctx)
+	} else {
+		err = db.migrate(ctx, m == mayCreate)
+	}
+	if err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", path, explain(err)), pool.Close())
 	}
 	return db, nil
@@ -128,6 +146,14 @@ func (db *DB) Write(ctx context.Context, write func(*Tx) error) error {
 		}
 		return tx.signHead()
 	})
+}
+
+// Scrub empties the write-ahead log, which still holds what was deleted from
+// the database itself. If a long read elsewhere is in the way, it leaves that to
+// the last process that closes the database.
+func (db *DB) Scrub(ctx context.Context) error {
+	_, err := db.pool.ExecContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`)
+	return explain(err)
 }
 
 func (db *DB) transact(ctx context.Context, line chan struct{}, readOnly bool, run func(*Tx) error) error {

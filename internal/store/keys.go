@@ -17,6 +17,7 @@ const (
 	tokenPurpose = "token"
 	formPurpose  = "form"
 	auditPurpose = "audit"
+	vaultPurpose = "vault"
 )
 
 // Keys are the stored keys, unwrapped.
@@ -24,6 +25,7 @@ type Keys struct {
 	Token preview.TokenKeys
 	Form  []byte // signs the state that a client returns with a form's answer
 	Audit audit.PublicKey
+	Vault []byte // encrypts sign-ins; nil in a database older than the vault, until [DB.Unlock]
 }
 
 type wrappedKey struct {
@@ -42,17 +44,22 @@ func (t *Tx) wrappedKeys() ([]wrappedKey, error) {
 }
 
 // Unlock is [DB.UnlockExisting], except that on a new database it first makes
-// the keys and starts the log.
+// the keys and starts the log, and that it gives an older one its vault key.
 func (db *DB) Unlock(ctx context.Context, source masterkey.Source, now time.Time) (Keys, error) {
-	if keys, err := db.UnlockExisting(ctx, source); !errors.Is(err, errNoKeys) {
+	keys, err := db.UnlockExisting(ctx, source)
+	switch {
+	case errors.Is(err, errNoKeys):
+		err = db.Write(ctx, func(tx *Tx) error {
+			if stored, err := tx.wrappedKeys(); err != nil || len(stored) > 0 {
+				return err // another process was first
+			}
+			return tx.begin(source, now)
+		})
+	case err == nil && keys.Vault == nil:
+		err = db.Write(ctx, func(tx *Tx) error { return tx.addVaultKey(source) })
+	default:
 		return keys, err
 	}
-	err := db.Write(ctx, func(tx *Tx) error {
-		if stored, err := tx.wrappedKeys(); err != nil || len(stored) > 0 {
-			return err // another process was first
-		}
-		return tx.begin(source, now)
-	})
 	if err != nil {
 		return Keys{}, err
 	}
@@ -98,6 +105,8 @@ func (db *DB) unwrap(master *masterkey.Key, stored []wrappedKey) (Keys, error) {
 			keys.Token[k.version] = key
 		case formPurpose:
 			keys.Form = key
+		case vaultPurpose:
+			keys.Vault = key
 		case auditPurpose:
 			if db.auditKey, err = audit.NewKey(key); err != nil {
 				return Keys{}, err
@@ -127,10 +136,8 @@ func (t *Tx) begin(source masterkey.Source, now time.Time) error {
 	if err != nil {
 		return err
 	}
-	for _, purpose := range []string{tokenPurpose, formPurpose, auditPurpose} {
-		k, key := wrappedKey{purpose: purpose, version: 1}, make([]byte, 32)
-		rand.Read(key)
-		_, err := t.Exec(`INSERT INTO keys (purpose, version, wrapped) VALUES ($1, $2, $3)`, k.purpose, k.version, master.Wrap(key, k.label()))
+	for _, purpose := range []string{tokenPurpose, formPurpose, auditPurpose, vaultPurpose} {
+		key, err := t.addKey(master, purpose)
 		if err != nil {
 			return err
 		}
@@ -143,4 +150,26 @@ func (t *Tx) begin(source masterkey.Source, now time.Time) error {
 		}
 	}
 	return t.Log(audit.Record{Entry: audit.Entry{Time: now, Event: audit.LogStarted, Outcome: audit.OK}})
+}
+
+// addVaultKey makes the vault's key, unless another process was first. Should
+// an earlier one have been removed, what it sealed is lost, and a login mends that.
+func (t *Tx) addVaultKey(source masterkey.Source) error {
+	var exists bool
+	if err := t.Get(`SELECT EXISTS (SELECT 1 FROM keys WHERE purpose = $1)`, Args{vaultPurpose}, &exists); err != nil || exists {
+		return err
+	}
+	master, err := source.Load()
+	if err == nil {
+		_, err = t.addKey(master, vaultPurpose)
+	}
+	return err
+}
+
+// addKey makes and stores the first key of a purpose.
+func (t *Tx) addKey(master *masterkey.Key, purpose string) ([]byte, error) {
+	k, key := wrappedKey{purpose: purpose, version: 1}, make([]byte, 32)
+	rand.Read(key)
+	_, err := t.Exec(`INSERT INTO keys (purpose, version, wrapped) VALUES ($1, $2, $3)`, k.purpose, k.version, master.Wrap(key, k.label()))
+	return key, err
 }
