@@ -23,6 +23,7 @@ type Client struct {
 	locate func(goos string) (string, error)
 	// merge returns doc with the entry set: doc itself if it already was.
 	merge   func(doc []byte, s Server) ([]byte, error)
+	decode  func(doc []byte) (*Entry, error)
 	add     string // the client's own command that adds a server, if it has one
 	restart string
 	prompt  string // what the person sees before a commit
@@ -33,6 +34,7 @@ var clients = []Client{
 		name:    "claude-desktop",
 		locate:  claudeDesktopFile,
 		merge:   mergeJSON,
+		decode:  jsonEntry,
 		restart: "Quit Claude Desktop and open it again; closing its window is not enough.",
 		prompt:  "It has no forms: Claude asks you in the chat, then the app's permission prompt shows the summary.",
 	},
@@ -40,6 +42,7 @@ var clients = []Client{
 		name:    "claude-code",
 		locate:  claudeCodeFile,
 		merge:   mergeJSON,
+		decode:  jsonEntry,
 		add:     "claude mcp add --scope user",
 		restart: "Restart Claude Code.",
 		prompt:  "In a terminal it shows its permission prompt, then bookgate's form with the summary and the terms.",
@@ -50,6 +53,7 @@ var clients = []Client{
 		name:    "codex",
 		locate:  codexFile,
 		merge:   mergeTOML,
+		decode:  tomlEntry,
 		add:     "codex mcp add",
 		restart: "Restart Codex.",
 		prompt:  "It shows bookgate's form with the summary and the terms; a headless run declines the form by itself.",

@@ -1,5 +1,5 @@
 // Package connect tells an MCP client how to start bookgate: it finds the
-// client's configuration file, and prints or merges in the bookgate entry.
+// client's configuration file, and prints, merges in or reads the bookgate entry.
 //
 // The file belongs to the person and to another program, so it is edited as
 // text and never decoded and encoded again.

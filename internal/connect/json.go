@@ -15,9 +15,8 @@ func mergeJSON(doc []byte, s Server) ([]byte, error) {
 	if len(bytes.Trim(doc, jsonSpace)) == 0 {
 		doc = []byte("{}" + newline(doc))
 	}
-	var syntax *json.SyntaxError
-	if err := json.Unmarshal(doc, new(json.RawMessage)); errors.As(err, &syntax) {
-		return nil, brokenAt(lineAt(doc, max(0, int(syntax.Offset)-1)), "not valid JSON ("+syntax.Error()+")")
+	if err := checkJSON(doc); err != nil {
+		return nil, err
 	}
 
 	e := jsonEditor{doc: doc}
@@ -38,6 +37,14 @@ func mergeJSON(doc []byte, s Server) ([]byte, error) {
 		}
 	}
 	return e.doc, nil
+}
+
+func checkJSON(doc []byte) error {
+	var syntax *json.SyntaxError
+	if err := json.Unmarshal(doc, new(json.RawMessage)); errors.As(err, &syntax) {
+		return brokenAt(lineAt(doc, max(0, int(syntax.Offset)-1)), "not valid JSON ("+syntax.Error()+")")
+	}
+	return nil
 }
 
 // jsonEditor is a cursor on one object of a valid JSON document.

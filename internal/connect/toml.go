@@ -21,14 +21,9 @@ var errTOMLForm = errors.New(tomlServers + " is written in a form that cannot be
 
 // mergeTOML sets mcp_servers.bookgate, the entry of Codex.
 func mergeTOML(doc []byte, s Server) ([]byte, error) {
-	want := map[string]any{}
-	if err := toml.Unmarshal(doc, &want); err != nil {
-		var syntax *toml.DecodeError
-		if !errors.As(err, &syntax) {
-			return nil, err
-		}
-		line, _ := syntax.Position()
-		return nil, brokenAt(line, "not valid TOML ("+strings.TrimPrefix(err.Error(), "toml: ")+")")
+	want, err := parseTOML(doc)
+	if err != nil {
+		return nil, err
 	}
 	entry, ok := tableAt(want, tomlServers, entryName)
 	if !ok {
@@ -50,6 +45,19 @@ func mergeTOML(doc []byte, s Server) ([]byte, error) {
 		return nil, errTOMLForm
 	}
 	return doc, nil
+}
+
+func parseTOML(doc []byte) (map[string]any, error) {
+	root := map[string]any{}
+	if err := toml.Unmarshal(doc, &root); err != nil {
+		var syntax *toml.DecodeError
+		if !errors.As(err, &syntax) {
+			return nil, err
+		}
+		line, _ := syntax.Position()
+		return nil, brokenAt(line, "not valid TOML ("+strings.TrimPrefix(err.Error(), "toml: ")+")")
+	}
+	return root, nil
 }
 
 // tableAt returns the table at path, making those that are missing. It fails
