@@ -114,7 +114,7 @@ func (c *Client) send(ctx context.Context, via http.RoundTripper, req prepared, 
 	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 
-	reply, err := receive(via.RoundTrip(req.open(limited))) //nolint:bodyclose // receive closes it
+	reply, err := receive(via.RoundTrip(req.open(limited)))
 	switch {
 	case err == nil && reply.succeeded() && c.healthy != nil && !c.healthy(reply):
 		return outcome{verdict: unhealthy, reply: reply}
