@@ -55,6 +55,7 @@ func rootCommand() *cobra.Command {
 		connectCommand(),
 		group("venue", "Describe your restaurant", venueApplyCommand()),
 		group("bookings", "See the bookings at your venues", bookingsListCommand()),
+		group("operations", "See and settle writes whose outcome is unknown", operationsListCommand(), operationsSettleCommand()),
 		group("audit", "Read and verify the audit log",
 			auditListCommand(), auditShowCommand(), auditVerifyCommand(), auditCheckpointCommand(), auditPublicKeyCommand()),
 		&cobra.Command{
