@@ -25,7 +25,7 @@ func withGateway(cmd *cobra.Command, samples bool, run func(*gateway.Gateway) er
 		return err
 	}
 	g, err := gateway.Open(cmd.Context(), gateway.Options{
-		Settings: settings, Samples: samples, Now: now, Adjust: adjust,
+		Settings: settings, Version: buildVersion(), Samples: samples, Now: now, Adjust: adjust,
 		Log: zerolog.New(os.Stderr).Level(level).With().Timestamp().Logger(),
 	})
 	if err != nil {

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"strings"
@@ -33,6 +35,35 @@ func ask(cmd *cobra.Command, prompt string) (string, error) {
 		cmd.PrintErrln() // no line break was echoed
 	}
 	return strings.TrimSpace(line), err
+}
+
+// askSecret is [ask] with no echo, and keeps any space, which a password may have.
+func askSecret(cmd *cobra.Command, prompt string) (string, error) {
+	in := terminalOf(cmd)
+	if in == nil {
+		defer cmd.PrintErrln()
+		cmd.PrintErr(prompt)
+		return await(cmd, func() (string, error) { return readLine(cmd.InOrStdin()) })
+	}
+	// Turning off the echo alone would leave the terminal to collect the line,
+	// and on macOS it takes only 1024 bytes, which a token can exceed.
+	before, err := term.MakeRaw(int(in.Fd()))
+	if err != nil {
+		return "", fmt.Errorf("cannot hide what you type: %w. Pipe it to standard input instead", err)
+	}
+	editor := term.NewTerminal(struct {
+		io.Reader
+		io.Writer
+	}{in, cmd.ErrOrStderr()}, "")
+	line, err := await(cmd, func() (string, error) { return editor.ReadPassword("(hidden) " + prompt) })
+	restoreErr := term.Restore(int(in.Fd()), before)
+	if err != nil {
+		cmd.PrintErrln()
+	}
+	if errors.Is(err, io.EOF) { // Ctrl-C or Ctrl-D, which a raw terminal passes on as keys
+		err = context.Canceled
+	}
+	return line, errors.Join(err, restoreErr)
 }
 
 // await gives up on a read when the command is interrupted. A read of standard

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 )
@@ -61,8 +62,9 @@ type Folder struct {
 	Home   string // the processes' home folder
 	Binary string // built with the test clock and the crash points
 
-	t   testing.TB
-	now time.Time
+	t       testing.TB
+	now     atomic.Pointer[time.Time] // a simulator reads it from other goroutines
+	resyURL string
 }
 
 // NewFolder returns a folder with these venues applied and its clock at [Start].
@@ -71,7 +73,7 @@ func NewFolder(t testing.TB, venues ...string) *Folder {
 	binary, err := buildTest()
 	Must(t, err)
 	home := t.TempDir()
-	f := &Folder{Dir: filepath.Join(home, "data"), Home: home, Binary: binary, t: t}
+	f := &Folder{Dir: filepath.Join(home, "data"), Home: home, Binary: binary, t: t, resyURL: noResy}
 	f.SetClock(Start)
 	for _, yaml := range venues {
 		f.Run("venue", "apply", f.File("venue.yaml", yaml))
@@ -90,12 +92,15 @@ func (f *Folder) File(name, content string) string {
 // SetClock sets the time, which then stands still.
 func (f *Folder) SetClock(t time.Time) {
 	f.t.Helper()
-	f.now = t
+	f.now.Store(&t)
 	Must(f.t, os.Rename(f.File("clock.new", t.Format(time.RFC3339Nano)), filepath.Join(f.Home, "clock")))
 }
 
+// Now returns the clock's time.
+func (f *Folder) Now() time.Time { return *f.now.Load() }
+
 // Advance moves the clock on.
-func (f *Folder) Advance(d time.Duration) { f.SetClock(f.now.Add(d)) }
+func (f *Folder) Advance(d time.Duration) { f.SetClock(f.Now().Add(d)) }
 
 // Command returns the binary's command on this folder, in UTC and with none of
 // the developer's settings. Leading words of the form NAME=value go into its
@@ -105,6 +110,7 @@ func (f *Folder) Command(words ...string) *exec.Cmd {
 		return slices.ContainsFunc([]string{"BOOKGATE_", "XDG_", "CLAUDE_", "CODEX_"}, func(prefix string) bool { return strings.HasPrefix(v, prefix) })
 	})
 	env = append(env, "TZ=UTC", "BOOKGATE_DATA_DIR="+f.Dir, "GATETEST_CLOCK="+filepath.Join(f.Home, "clock"))
+	env = append(env, "BOOKGATE_PROVIDERS_RESY_BASE_URL="+f.resyURL, "BOOKGATE_PROVIDERS_RESY_REQUESTS_PER_MINUTE=0")
 	for _, name := range []string{"HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"} {
 		env = append(env, name+"="+f.Home)
 	}

@@ -35,15 +35,27 @@ type Gate struct {
 // Open returns a gateway with these venues, no limits, and its clock at [Start].
 func Open(t testing.TB, venues ...string) *Gate {
 	t.Helper()
+	g := newGate(t)
+	g.start(noResy, venues)
+	return g
+}
+
+func newGate(t testing.TB) *Gate {
 	g := &Gate{t: t, clock: new(atomic.Int64)}
 	g.SetClock(Start)
+	return g
+}
+
+func (g *Gate) now() time.Time { return time.Unix(0, g.clock.Load()) }
+
+func (g *Gate) start(resyURL string, venues []string) {
+	g.t.Helper()
 	settings := config.Default()
-	settings.DataDir, settings.Limits = t.TempDir(), policy.Limits{}
-	g.open(gateway.Options{Settings: settings, Log: zerolog.Nop(), Now: func() time.Time { return time.Unix(0, g.clock.Load()) }})
+	settings.DataDir, settings.Limits, settings.Resy = g.t.TempDir(), policy.Limits{}, config.Resy{BaseURL: resyURL}
+	g.open(gateway.Options{Settings: settings, Log: zerolog.Nop(), Now: g.now})
 	for _, yaml := range venues {
 		g.Apply(yaml)
 	}
-	return g
 }
 
 func (g *Gate) open(o gateway.Options) {

@@ -14,17 +14,20 @@ import (
 	"github.com/bookgate/bookgate/internal/catalog"
 	"github.com/bookgate/bookgate/internal/masterkey"
 	"github.com/bookgate/bookgate/internal/store"
+	"github.com/bookgate/bookgate/internal/vault"
 	"github.com/bookgate/bookgate/internal/venuefile"
 	"github.com/bookgate/bookgate/policy"
 	"github.com/bookgate/bookgate/preview"
 	"github.com/bookgate/bookgate/providers"
 	"github.com/bookgate/bookgate/providers/house"
+	"github.com/bookgate/bookgate/providers/resy"
 )
 
 // Options say what to open.
 type Options struct {
 	Settings config.Settings
-	Samples  bool // also offer the sample venues
+	Version  string // names this program to providers
+	Samples  bool   // also offer the sample venues
 	Now      func() time.Time
 	Log      zerolog.Logger
 	// Adjust, if set, may wrap the store or the providers before the pipeline gets them.
@@ -34,12 +37,14 @@ type Options struct {
 // Gateway is an open data folder with everything that runs on it.
 type Gateway struct {
 	Options
-	DB       *store.DB
-	Keys     store.Keys
-	House    *house.House
-	Catalog  catalog.Catalog
-	Previews *preview.Service
-	Commits  *commit.Service
+	DB        *store.DB
+	Keys      store.Keys
+	House     *house.House
+	Resy      *resy.Resy
+	ResyVault *vault.Vault[resy.Credentials]
+	Catalog   catalog.Catalog
+	Previews  *preview.Service
+	Commits   *commit.Service
 }
 
 // Open opens the data folder, and creates it on a first start.
@@ -57,15 +62,20 @@ func Open(ctx context.Context, o Options) (*Gateway, error) {
 		samples = venuefile.Samples()
 	}
 	g.House = house.New(db, o.Now, samples...)
+	// Resy is in the set even while nobody is signed in, since a login may come at any time.
+	g.ResyVault = ResyVault(db, g.Keys, o.Now)
+	if g.Resy, err = o.NewResy(g.resyCredentials, db); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
 
 	cfg := preview.Config{
-		Store: db, Providers: providers.Set{g.House}, Keys: g.Keys.Token,
+		Store: db, Providers: providers.Set{g.House, g.Resy}, Keys: g.Keys.Token,
 		Limits: o.Settings.Limits, TTL: o.Settings.Confirm.TTL, Now: o.Now, Log: o.Log,
 	}
 	if o.Adjust != nil {
 		o.Adjust(&cfg)
 	}
-	g.Catalog = catalog.Catalog{Providers: cfg.Providers, Now: o.Now}
+	g.Catalog = catalog.Catalog{Providers: cfg.Providers, Ledger: cfg.Store, Now: o.Now}
 	g.Previews = preview.New(cfg)
 	g.Commits = commit.New(g.Previews)
 	return g, nil

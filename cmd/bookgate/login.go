@@ -1,0 +1,285 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/bookgate/bookgate/config"
+	"github.com/bookgate/bookgate/internal/doctor"
+	"github.com/bookgate/bookgate/internal/gateway"
+	"github.com/bookgate/bookgate/internal/vault"
+	"github.com/bookgate/bookgate/providers"
+	"github.com/bookgate/bookgate/providers/resy"
+)
+
+const (
+	resyNotice = "Resy has no public API. bookgate uses the unofficial one behind resy.com, which can change at any time.\n" +
+		"Resy's terms forbid automated access, and Resy can suspend your account for it. Book only for yourself,\n" +
+		"never for resale."
+	whereHeadersAre = "Sign in at resy.com, open your browser's developer tools at the Network tab, load a restaurant's page\n" +
+		"and pick any request to api.resy.com."
+)
+
+// method is a way to sign in.
+type method string
+
+const (
+	byPassword method = "password"
+	bySMS      method = "sms"
+	byToken    method = "token"
+)
+
+var methods = []method{byPassword, bySMS, byToken}
+
+// login is one run of the command. The password and the token have no flags,
+// since a command line is seen by other users and kept by the shell.
+type login struct {
+	method               method
+	apiKey, email, phone string
+
+	cmd *cobra.Command
+	g   *gateway.Gateway
+}
+
+func loginCommand() *cobra.Command {
+	var l login
+	cmd := &cobra.Command{
+		Use:   "login PROVIDER",
+		Short: "Sign in to a provider: resy",
+		Long: "Sign in to Resy with a password, a code sent by SMS, or a token from your browser. The sign-in is\n" +
+			"checked, then stored encrypted, and running servers use it at once. No password is kept.\n\n" +
+			"It asks for what no flag gives. A script pipes the answers, one a line: the web key unless it is known,\n" +
+			"the email address or the mobile number, then the password, the code or the token.\n\n" + resyNotice,
+		Example:   "  bookgate login resy\n  bookgate login resy --phone +12125550100\n  bookgate login resy --method token",
+		Args:      providerArg,
+		ValidArgs: []string{"resy"},
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			l.cmd = cmd
+			if err := l.checkFlags(); err != nil {
+				return err
+			}
+			return withGateway(cmd, false, l.run)
+		},
+	}
+	cmd.Flags().StringVar((*string)(&l.method), "method", "", "sign in by `password|sms|token` (default password, or sms with --phone)")
+	cmd.Flags().StringVar(&l.apiKey, "api-key", "", "Resy's web `key`, in place of the one from your last login")
+	cmd.Flags().StringVar(&l.email, "email", "", "your account's email `address`")
+	cmd.Flags().StringVar(&l.phone, "phone", "", "your account's mobile `number`, with + and the country code")
+	config.AddUserFlag(cmd.Flags())
+	complete(cmd, "method", methods)
+	return cmd
+}
+
+// providerArg requires the name of a provider that has a sign-in.
+func providerArg(cmd *cobra.Command, args []string) error {
+	if err := oneArg(cmd, args); err != nil {
+		return fmt.Errorf("%w, with the provider resy", err)
+	}
+	switch strings.ToLower(args[0]) {
+	case "resy":
+		return nil
+	case "house":
+		return errors.New("house is your own venues, and has no sign-in. Add a venue with `bookgate venue apply FILE`")
+	}
+	return fmt.Errorf("there is no provider %s. The one with a sign-in is resy", providers.Quoted(args[0]))
+}
+
+func (l *login) checkFlags() (err error) {
+	switch {
+	case l.method != "":
+		if l.method, err = parseMethod(string(l.method)); err != nil {
+			return fmt.Errorf("--method: %w", err)
+		}
+	case l.phone != "":
+		l.method = bySMS
+	case l.email != "" || terminalOf(l.cmd) == nil:
+		l.method = byPassword
+	}
+	if l.phone != "" && l.method != bySMS || l.email != "" && l.method == byToken {
+		return fmt.Errorf("--method %s has no use for that flag: --phone goes with sms, and --email with password or sms", l.method)
+	}
+	if l.cmd.Flags().Changed("api-key") {
+		if l.apiKey, err = config.ParseResyAPIKey(strings.TrimSpace(l.apiKey)); err != nil {
+			return fmt.Errorf("--api-key: %w", err)
+		}
+	}
+	return nil
+}
+
+func parseMethod(text string) (method, error) {
+	if m := method(strings.ToLower(text)); slices.Contains(methods, m) {
+		return m, nil
+	}
+	// The text is left out: someone may have typed their password here.
+	return "", errors.New("there is no such method. Use password, sms or token")
+}
+
+func (l *login) run(g *gateway.Gateway) error {
+	l.g = g
+	ctx := l.cmd.Context()
+	l.cmd.PrintErr(resyNotice, "\n\n")
+	user, err := g.DB.UserID(ctx, g.Settings.User)
+	if err != nil {
+		return err
+	}
+	reused, err := l.findAPIKey(ctx, user)
+	if err != nil {
+		return notSignedIn(err)
+	}
+	credentials := resy.Credentials{APIKey: l.apiKey}
+	var account providers.Account
+	if credentials.Token, err = l.token(ctx); err == nil {
+		account, err = l.verify(ctx, credentials)
+	}
+	if reused && providers.CodeOf(err) == providers.SignInRequired {
+		// Resy answers a stale web key just as it does a wrong password.
+		err = fmt.Errorf("%w\nIf all that is right, Resy may have changed its web key: give the new one with --api-key", err)
+	}
+	if err == nil {
+		err = g.ResyVault.Put(ctx, user, credentials)
+	}
+	if err != nil {
+		return notSignedIn(err)
+	}
+	l.report(account)
+	return nil
+}
+
+// verify reads the profile. Its usual refusal would tell the person to do what they are doing.
+func (l *login) verify(ctx context.Context, credentials resy.Credentials) (providers.Account, error) {
+	account, err := l.g.Resy.Verify(ctx, credentials)
+	if providers.CodeOf(err) == providers.SignInRequired {
+		err = providers.Refuse(providers.SignInRequired, "Resy did not accept the token or the web key; it does not say which.").
+			Then("Copy them afresh from a browser that is signed in, then run `bookgate login resy --method token`.").Because(err)
+	}
+	return account, err
+}
+
+func notSignedIn(err error) error {
+	if errors.Is(err, context.Canceled) {
+		err = errors.New("it was interrupted")
+	}
+	return fmt.Errorf("the login failed, and any earlier sign-in stands: %w", err)
+}
+
+// findAPIKey sets the web key, and reports whether it is one that was given on an earlier day.
+func (l *login) findAPIKey(ctx context.Context, user string) (reused bool, err error) {
+	if l.apiKey != "" {
+		return false, nil
+	}
+	stored, err := l.g.ResyVault.Get(ctx, user)
+	if err != nil && !errors.Is(err, vault.ErrUnreadable) {
+		return false, err
+	}
+	if l.apiKey = cmp.Or(l.g.Settings.Resy.APIKey, stored.APIKey); l.apiKey != "" {
+		return true, nil
+	}
+	l.cmd.PrintErrln("Every call needs Resy's web key, which bookgate does not ship.\n" + whereHeadersAre +
+		` Copy its Authorization header, which reads ResyAPI api_key="...".`)
+	pasted, err := l.answer(askSecret, "Web key")
+	if err == nil {
+		l.apiKey, err = config.ParseResyAPIKey(strings.TrimSpace(pasted))
+	}
+	return false, err
+}
+
+func (l *login) token(ctx context.Context) (string, error) {
+	if l.method == "" {
+		answer, err := ask(l.cmd, "Sign in by password, sms or token? [password] ")
+		if err != nil {
+			return "", unanswered("method", err)
+		}
+		if l.method, err = parseMethod(cmp.Or(answer, string(byPassword))); err != nil {
+			return "", err
+		}
+	}
+	switch l.method {
+	case bySMS:
+		return l.tokenBySMS(ctx)
+	case byToken:
+		return l.pastedToken()
+	default:
+		return l.tokenByPassword(ctx)
+	}
+}
+
+func (l *login) tokenByPassword(ctx context.Context) (string, error) {
+	email, err := l.emailAddress()
+	if err != nil {
+		return "", err
+	}
+	password, err := l.answer(askSecret, "Password")
+	if err != nil {
+		return "", err
+	}
+	return l.g.Resy.SignInWithPassword(ctx, l.apiKey, email, password)
+}
+
+func (l *login) tokenBySMS(ctx context.Context) (_ string, err error) {
+	if l.phone == "" {
+		if l.phone, err = l.answer(ask, "Mobile number with + and country code"); err != nil {
+			return "", err
+		}
+	}
+	if err := l.g.Resy.SendCode(ctx, l.apiKey, l.phone); err != nil {
+		return "", err
+	}
+	code, err := l.answer(ask, "Code from Resy's text message")
+	if err != nil {
+		return "", err
+	}
+	return l.g.Resy.SignInWithCode(ctx, l.apiKey, l.phone, code, l.emailAddress)
+}
+
+func (l *login) pastedToken() (string, error) {
+	l.cmd.PrintErrln(whereHeadersAre + " Copy its X-Resy-Auth-Token header.")
+	pasted, err := l.answer(askSecret, "Token")
+	if err != nil {
+		return "", err
+	}
+	return config.ParseResyToken(strings.TrimSpace(pasted))
+}
+
+func (l *login) emailAddress() (string, error) {
+	if l.email != "" {
+		return l.email, nil
+	}
+	return l.answer(ask, "Email address")
+}
+
+// answer asks for something that the login cannot do without.
+func (l *login) answer(read func(*cobra.Command, string) (string, error), what string) (string, error) {
+	text, err := read(l.cmd, what+": ")
+	if err == nil && text == "" {
+		err = io.EOF
+	}
+	return text, unanswered(what, err)
+}
+
+func unanswered(what string, err error) error {
+	if errors.Is(err, io.EOF) {
+		return fmt.Errorf("there was no answer for %q. See `bookgate login --help`", what)
+	}
+	return err
+}
+
+func (l *login) report(account providers.Account) {
+	settings := l.g.Settings
+	fmt.Fprintf(l.cmd.OutOrStdout(), "The user %s is signed in to Resy %s\n", settings.User, doctor.Describe(account))
+	for _, w := range account.Warnings {
+		l.cmd.PrintErrln("Warning:", providers.CleanLine(w.Message))
+	}
+	if settings.Resy.Token != "" {
+		l.cmd.PrintErrln("Warning: the setting providers.resy.token is used instead of this sign-in. Remove it to use this one.")
+	}
+	if settings.Resy.APIKey != "" && settings.Resy.APIKey != l.apiKey {
+		l.cmd.PrintErrln("Warning: the setting providers.resy.api_key is used instead of the web key that you gave. Correct or remove it.")
+	}
+}

@@ -1,0 +1,144 @@
+package doctor
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/bookgate/bookgate/audit"
+	"github.com/bookgate/bookgate/internal/gateway"
+	"github.com/bookgate/bookgate/internal/store"
+	"github.com/bookgate/bookgate/preview"
+)
+
+const (
+	firstStep = "Run `bookgate login resy` or `bookgate venue apply FILE`, or start a connected client. " +
+		"If your data is elsewhere, name its folder with --data-dir."
+	fromBackup = "If it happens again, put the data folder back from a backup."
+)
+
+func (e *exam) checkFolder() Finding {
+	if e.settings == nil {
+		return e.skipped()
+	}
+	dir := e.settings.DataDir
+	info, err := os.Stat(dir)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		if parent := nearestExisting(dir); !writable(parent) {
+			return found(Fail, "%s does not exist, and cannot be made in %s.", dir, parent).then("Choose another folder with --data-dir.")
+		}
+		return found(Warn, "Not set up yet: %s does not exist.", dir).then(firstStep)
+	case err != nil:
+		return failure(err, "Check the owner and the permissions of the folders above it.")
+	case !info.IsDir():
+		return found(Fail, "%s is not a folder.", dir).then("Move it away, or choose another folder with --data-dir.")
+	}
+	database := filepath.Join(dir, "bookgate.db")
+	for _, path := range []string{dir, database, database + "-wal", database + "-shm"} {
+		if _, err := os.Stat(path); err == nil && !writable(path) {
+			return found(Fail, "You cannot write to %s.", path).then("Make yourself its owner, and make it writable.")
+		}
+	}
+	if exposed(info) {
+		return found(Warn, "%s is open to other users of this machine (mode %04o).", dir, info.Mode().Perm()).then("Run: chmod 700 %q", dir)
+	}
+	return found(OK, "%s can be written.", dir)
+}
+
+func nearestExisting(path string) string {
+	for {
+		parent := filepath.Dir(path)
+		if _, err := os.Stat(parent); err == nil || parent == path {
+			return parent
+		}
+		path = parent
+	}
+}
+
+func (e *exam) checkDatabase(ctx context.Context) Finding {
+	if e.settings == nil {
+		return e.skipped()
+	}
+	db, err := store.Inspect(ctx, e.settings.DataDir)
+	switch {
+	case errors.Is(err, store.ErrNoDatabase):
+		e.fresh = true
+		if _, err := os.Stat(e.settings.DataDir); err != nil {
+			return e.skipped()
+		}
+		return found(Warn, "Not set up yet: the data folder has no database.").then(firstStep)
+	case errors.Is(err, store.ErrOlder):
+		return found(Warn, "%v.", err).then("Back up the data folder. The next start upgrades it; then run this again.")
+	case err != nil:
+		return failure(err, fromBackup)
+	}
+	e.db = db
+	version, err := db.QuickCheck(ctx)
+	if err != nil {
+		return failure(err, fromBackup)
+	}
+	return found(OK, "It opens, has schema %d, and passes the quick integrity check.", version)
+}
+
+func (e *exam) checkMasterKey(ctx context.Context) Finding {
+	if e.db == nil {
+		return e.skipped()
+	}
+	keys, err := e.db.UnlockExisting(ctx, gateway.MasterKey(*e.settings))
+	if err != nil {
+		return failure(err, fromBackup)
+	}
+	e.keys = &keys
+	// Even beside the setting, a file that was left behind may hold the same key.
+	file := filepath.Join(e.settings.DataDir, "master.key")
+	if info, err := os.Stat(file); err == nil && exposed(info) {
+		return found(Warn, "The key is the right one, but %s is open to other users of this machine (mode %04o).", file, info.Mode().Perm()).
+			then("Run: chmod 600 %q", file)
+	}
+	if e.settings.MasterKey != "" {
+		return found(OK, "The setting master_key opens the database's keys.")
+	}
+	return found(OK, "%s opens the database's keys.", file)
+}
+
+func (e *exam) checkLog(ctx context.Context) Finding {
+	if e.keys == nil {
+		return e.skipped()
+	}
+	report, err := e.db.VerifyLog(ctx, e.keys.Audit, "")
+	if fault, ok := errors.AsType[*audit.Fault](err); ok {
+		return found(Fail, "It does NOT verify: %v.", fault).then("Keep this data folder unchanged as evidence, and compare it with a backup.")
+	}
+	if err != nil {
+		return failure(err, "Run `bookgate audit verify`.")
+	}
+	return found(OK, "It verifies up to entry %d. Only `bookgate audit verify --checkpoint` can vouch that this is its end.", report.Entries)
+}
+
+func (e *exam) checkOperations(ctx context.Context) Finding {
+	if e.db == nil {
+		return e.skipped()
+	}
+	var unsettled []preview.Operation
+	err := e.db.View(ctx, func(ledger preview.Ledger) (err error) {
+		unsettled, err = ledger.Unsettled()
+		return err
+	})
+	if err != nil {
+		return failure(err, fromBackup)
+	}
+	if len(unsettled) == 0 {
+		return found(OK, "The outcome of every write is known.")
+	}
+	const mostNamed = 3
+	var names []string
+	for _, op := range unsettled[:min(len(unsettled), mostNamed)] {
+		names = append(names, op.ID+" is "+string(op.State))
+	}
+	return found(Warn, "Writes whose outcome is not known: %d (%s).", len(unsettled), strings.Join(names, ", ")).
+		then("Do not book these again. A running server reads them back; see `bookgate operations list`, and `settle` any that stay.")
+}
