@@ -89,11 +89,11 @@ func readLine(in io.Reader) (string, error) {
 	var line []byte
 	for b := make([]byte, 1); len(line) <= longestAnswer; line = append(line, b[0]) {
 		_, err := io.ReadFull(in, b)
-		if err != nil && (!errors.Is(err, io.EOF) || len(line) == 0) {
-			return "", err
-		}
-		if err != nil || b[0] == '\n' {
+		switch {
+		case err == nil && b[0] == '\n', errors.Is(err, io.EOF) && len(line) > 0:
 			return strings.TrimSuffix(string(line), "\r"), nil
+		case err != nil:
+			return "", err
 		}
 	}
 	return "", errLongAnswer

@@ -20,7 +20,7 @@ func (e *exam) checkClient(name string) Finding {
 	case errors.Is(err, connect.ErrNoEntry):
 		return found(Skip, "Not connected. To use it, run `bookgate connect %s --access edit --write`.", name)
 	case err != nil:
-		return failure(err, "Mend that, then restart the client.")
+		return failure(err, "Restart the client afterwards.")
 	case entry.URL != "":
 		return found(Skip, "%s names a remote server, which cannot be checked from here.", path)
 	}

@@ -67,7 +67,7 @@ func Run(ctx context.Context, o Options, report func(Finding)) {
 func (e *exam) checkSettings() Finding {
 	settings, err := config.Load(e.Flags)
 	if err != nil {
-		return found(Fail, "%s.", oneLine(err)).then("Correct that: until then no command starts.")
+		return found(Fail, "They are refused: %s.", oneLine(err)).then("Correct that: until then no server starts.")
 	}
 	e.settings = &settings
 	return found(OK, "They are valid. These checks are for the user %s.", settings.User)

@@ -110,11 +110,13 @@ func (f *Folder) Command(words ...string) *exec.Cmd {
 		return slices.ContainsFunc([]string{"BOOKGATE_", "XDG_", "CLAUDE_", "CODEX_"}, func(prefix string) bool { return strings.HasPrefix(v, prefix) })
 	})
 	env = append(env, "TZ=UTC", "BOOKGATE_DATA_DIR="+f.Dir, "GATETEST_CLOCK="+filepath.Join(f.Home, "clock"))
-	env = append(env, "BOOKGATE_PROVIDERS_RESY_BASE_URL="+f.resyURL, "BOOKGATE_PROVIDERS_RESY_REQUESTS_PER_MINUTE=0")
 	for _, name := range []string{"HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"} {
 		env = append(env, name+"="+f.Home)
 	}
 	settings, args := splitWords(words)
+	if len(args) == 0 || args[0] != "connect" { // it calls no provider, and would warn of these
+		env = append(env, "BOOKGATE_PROVIDERS_RESY_BASE_URL="+f.resyURL, "BOOKGATE_PROVIDERS_RESY_REQUESTS_PER_MINUTE=0")
+	}
 	cmd := exec.Command(f.Binary, args...)
 	cmd.Env, cmd.Dir = slices.Concat(env, settings), f.Home
 	return cmd
