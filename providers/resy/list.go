@@ -3,6 +3,7 @@ package resy
 import (
 	"cmp"
 	"context"
+	"net/http"
 	"slices"
 	"time"
 
@@ -103,11 +104,11 @@ func (s *session) describe(ctx context.Context, row reservation) (providers.Book
 	}
 	v, err := s.venue(ctx, venueID(row.Venue.Number))
 	switch {
-	case providers.CodeOf(err) != providers.NotFound:
+	case providers.CodeOf(err) != providers.NotFound && statusOf(err) != http.StatusForbidden:
 	case row.at.date.AddDays(zoneSlack) <= providers.DateOf(s.now()):
 		err = nil // a restaurant that has left Resy must not hide the history; its clock reads the same without a zone
 	default:
-		err = unreadable("a reservation is at a venue that Resy does not know") // NotFound would pass for a cancellation
+		err = unreadable("a reservation is at a venue that Resy does not describe") // NotFound would pass for a cancellation
 	}
 	if err != nil {
 		return providers.Booking{}, err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"time"
 
 	"github.com/bookgate/bookgate/providers"
@@ -75,7 +76,7 @@ func (s *session) offersFor(ctx context.Context, v venue, req providers.Request)
 	// A seating after midnight is listed with the evening before.
 	q.Day = req.Date.AddDays(-1)
 	evening, err := s.find(ctx, forBooking, v, q)
-	if statusOf(err)/100 == 4 && q.Day < v.Zone.Today(s.now()) {
+	if statusOf(err) == http.StatusBadRequest && q.Day < v.Zone.Today(s.now()) {
 		return offers, nil // Resy may refuse to list a day that is over
 	}
 	return distinct(append(only(evening, func(o offer) bool { return o.Date() == req.Date }), offers...)), err

@@ -51,10 +51,13 @@ func refusalFor(resp outbound.Response) *providers.Error {
 	case resp.Status == http.StatusTooManyRequests:
 		return providers.Refuse(providers.RateLimited, "Resy is limiting this account's requests.").
 			Then("Wait a minute, then repeat this call.")
-	case resp.IsHTML(), resp.Status == http.StatusForbidden:
+	case resp.IsHTML():
 		return providers.Refuse(providers.ProviderUnavailable,
 			"Resy blocked the request or asked for a human check (status %d), which bookgate does not work around.", resp.Status).
 			Then(useResy)
+	case resp.Status == http.StatusForbidden:
+		return providers.Refuse(providers.ProviderUnavailable, "Resy blocked the request (status 403).").
+			Then(useResy).Because(statusError(resp.Status))
 	}
 	return providers.Refuse(providers.ProviderUnavailable, "Resy gave an unexpected answer (status %d).", resp.Status).
 		Then(tryLater).Because(statusError(resp.Status))

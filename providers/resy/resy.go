@@ -14,7 +14,6 @@
 package resy
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -29,9 +28,7 @@ import (
 const (
 	name = "resy"
 
-	site                     = "https://resy.com"
-	defaultBaseURL           = "https://api.resy.com"
-	defaultRequestsPerMinute = 60
+	site = "https://resy.com"
 
 	cacheSize = 512
 	// browseTTL absorbs a model that asks the same thing again and again.
@@ -58,9 +55,9 @@ type Aliases interface {
 // Config is what [New] needs. Signing in and [Resy.Verify] use neither
 // Credentials nor Aliases.
 type Config struct {
-	BaseURL           string // the real service if empty
+	BaseURL           string // has no default, so that no test reaches the real service by omission
 	UserAgent         string
-	RequestsPerMinute int              // for each account; 60 if zero
+	RequestsPerMinute int              // for each account; zero is no limit
 	Now               func() time.Time // the system's clock if nil
 	Log               zerolog.Logger
 
@@ -102,8 +99,8 @@ func New(cfg Config) (*Resy, error) {
 		now = time.Now
 	}
 	client, err := outbound.New(outbound.Config{
-		Name: "Resy", BaseURL: cmp.Or(cfg.BaseURL, defaultBaseURL), UserAgent: cmp.Or(cfg.UserAgent, "bookgate"),
-		PerMinute: cmp.Or(cfg.RequestsPerMinute, defaultRequestsPerMinute), Now: now, Log: cfg.Log,
+		Name: "Resy", BaseURL: cfg.BaseURL, UserAgent: cfg.UserAgent,
+		PerMinute: cfg.RequestsPerMinute, Now: now, Log: cfg.Log,
 		Healthy: func(resp outbound.Response) bool { return !resp.IsHTML() },
 	})
 	if err != nil {

@@ -88,6 +88,8 @@ func (s *session) venue(ctx context.Context, id string) (venue, error) {
 		switch {
 		case statusOf(err) == http.StatusNotFound:
 			return venue{}, providers.NoVenue(id)
+		case statusOf(err) == http.StatusForbidden:
+			return venue{}, providers.AsError(err).Then("Resy also answers so for a venue that it does not know, so check the id with search_venues. " + useResy)
 		case err != nil:
 			return venue{}, err
 		case reply.ID.Resy != number:
