@@ -2,7 +2,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 GOLANGCI_LINT ?= golangci-lint
 BINARY := bin/bookgate$(shell go env GOEXE)
 
-.PHONY: build demo test test-integration lint docs bench
+.PHONY: build demo test test-integration test-kill lint docs bench
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '-X main.version=$(VERSION)' -o $(BINARY) ./cmd/bookgate
@@ -18,6 +18,10 @@ test:
 test-integration:
 	cd internal/interop && npm ci --ignore-scripts --no-audit --no-fund
 	go test -count=1 -tags integration ./internal/interop/...
+
+# The whole of the kill test, of which `make test` runs a share.
+test-kill:
+	cd internal/e2e && go test -timeout 30m -run TestKilledAtAnyPoint -kill.runs 1000
 
 lint:
 	go vet ./...
