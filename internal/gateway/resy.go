@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"math"
 	"time"
 
 	"github.com/bookgate/bookgate/config"
@@ -17,8 +16,8 @@ import (
 // NewResy returns the provider as the options describe it.
 func (o Options) NewResy(credentials func(ctx context.Context, user string) (resy.Credentials, error), aliases resy.Aliases) (*resy.Resy, error) {
 	return resy.New(resy.Config{
-		// The setting's 0 is no limit, while the provider's would be its default.
-		RequestsPerMinute: cmp.Or(o.Settings.Resy.RequestsPerMinute, math.MaxInt32),
+
+		RequestsPerMinute: o.Settings.Resy.RequestsPerMinute,
 		BaseURL:           o.Settings.Resy.BaseURL,
 		UserAgent:         "bookgate/" + cmp.Or(o.Version, "dev"), Now: o.Now, Log: o.Log,
 		Credentials: credentials, Aliases: aliases,
