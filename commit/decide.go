@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/bookgate/bookgate/audit"
 	"github.com/bookgate/bookgate/policy"
@@ -15,8 +16,8 @@ import (
 // provider themselves. No tool can give one.
 type Decision struct {
 	Applied bool
-	// BookingID may name the booking that a create made, if the provider lists
-	// it in a form that reading back does not recognise.
+	// BookingID may name the booking that a create or a change made, if the
+	// provider lists it in a form that reading back does not recognise.
 	BookingID string
 	By        policy.Caller
 	Approval  policy.Approval
@@ -73,8 +74,8 @@ func (s *Service) decidedBooking(ctx context.Context, op preview.Operation, id s
 	switch {
 	case id == "":
 		return expected, nil
-	case op.Plan.Before != nil:
-		return expected, notThis(id, "this operation makes no new booking")
+	case op.Plan.After == nil:
+		return expected, notThis(id, "this operation leaves no booking")
 	case slices.Contains(op.Known, id):
 		return expected, notThis(id, "it existed before the write was sent")
 	}
@@ -86,10 +87,34 @@ func (s *Service) decidedBooking(ctx context.Context, op preview.Operation, id s
 	switch {
 	case providers.CodeOf(err) == providers.NotFound:
 		return b, notThis(id, "the provider does not list it")
-	case err == nil && b.VenueID != expected.VenueID:
+	case err != nil:
+		return b, err
+	case b.VenueID != expected.VenueID:
 		return b, notThis(id, "it is at another venue")
 	}
-	return b, err
+	return keepID(ctx, provider, op.Write(), b)
+}
+
+// mayYetShow reports whether an operation that a person settled as failed is
+// still worth reading back: for a day, and while no later write could have
+// caused what would be found.
+func (s *Service) mayYetShow(ctx context.Context, op preview.Operation) bool {
+	if op.State != preview.Failed || !op.Decided || s.cfg.Now().Sub(op.ClaimedAt) > 24*time.Hour {
+		return false
+	}
+	subject := op.Plan.Subject()
+	var others []preview.Operation
+	err := s.cfg.Store.View(ctx, func(l preview.Ledger) (err error) {
+		if op.Plan.Before != nil {
+			others, err = l.OnBooking(subject.ID)
+		} else {
+			others, err = l.Around(subject.Owner, subject.Start)
+		}
+		return err
+	})
+	return err == nil && !slices.ContainsFunc(others, func(o preview.Operation) bool {
+		return o.ID != op.ID && o.State.Claimed() && !o.ClaimedAt.Before(op.ClaimedAt)
+	})
 }
 
 func notThis(id, why string) error {

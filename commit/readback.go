@@ -35,11 +35,8 @@ func (s *Service) readBack(ctx context.Context, provider providers.Provider, op 
 			continue
 		}
 		// Renamed first: after a crash here, the next read-back finds it under its old id.
-		if renamer, ok := provider.(providers.Renamer); ok && write.Before != nil && b.ID != write.Before.ID {
-			if err := renamer.Rename(ctx, write.Actor, b.ID, write.Before.ID); err != nil {
-				return err
-			}
-			b.ID = write.Before.ID
+		if b, err = keepID(ctx, provider, write, b); err != nil {
+			return err
 		}
 		_, err := s.record(ctx, op, verdict{
 			state: preview.Committed, receipt: inferReceipt(write, b), detail: "reading back showed that it had applied", inferred: true,
@@ -51,13 +48,25 @@ func (s *Service) readBack(ctx context.Context, provider providers.Provider, op 
 	return nil
 }
 
+// keepID gives a changed booking back the id that it had before.
+func keepID(ctx context.Context, provider providers.Provider, w providers.Write, b providers.Booking) (providers.Booking, error) {
+	renamer, ok := provider.(providers.Renamer)
+	if !ok || w.Before == nil || b.ID == w.Before.ID {
+		return b, nil
+	}
+	err := renamer.Rename(ctx, w.Actor, b.ID, w.Before.ID)
+	b.ID = w.Before.ID
+	return b, err
+}
+
 // inferReceipt stands in for the receipt that was lost.
 func inferReceipt(w providers.Write, found providers.Booking) *providers.Receipt {
 	receipt := &providers.Receipt{Booking: found, Charge: w.Charge}
+	if found.DateUnsure && w.After != nil && found.Seats(*w.After) {
+		receipt.Booking.Slot, receipt.Booking.DateUnsure = w.After.Slot, false
+	}
 	if w.After != nil && w.After.Notes != "" && found.Notes != w.After.Notes {
-		receipt.Warnings = append(receipt.Warnings, providers.Warning{
-			Code: "note_not_delivered", Message: "The booking stands, but the note did not reach the venue. Send it with preview_update_booking, or tell the venue.",
-		})
+		receipt.Warnings = append(receipt.Warnings, providers.NoteNotDelivered())
 	}
 	return receipt
 }

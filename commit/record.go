@@ -54,7 +54,7 @@ func (s *Service) record(ctx context.Context, attempt preview.Operation, v verdi
 				return errSpokenFor
 			}
 		}
-		op.State, op.Receipt, op.Failure = v.state, v.receipt, nil
+		op.State, op.Receipt, op.Failure, op.Decided = v.state, v.receipt, nil, v.decided != nil
 		entries := []audit.Record{v.entry(op, s.cfg.Now())}
 		if v.decided != nil {
 			entries = slices.Insert(entries, 0, *v.decided)

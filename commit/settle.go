@@ -50,7 +50,7 @@ func (s *Service) await(ctx context.Context, op preview.Operation) preview.Opera
 // settle asks the provider what became of an unsettled operation. A failure to
 // find out is logged, and settles nothing.
 func (s *Service) settle(ctx context.Context, op preview.Operation) preview.Operation {
-	if !op.State.Unsettled() {
+	if !op.State.Unsettled() && !s.mayYetShow(ctx, op) {
 		return op
 	}
 	var errs []error
@@ -81,7 +81,7 @@ func (s *Service) askProvider(ctx context.Context, op preview.Operation) (err er
 	if closer, ok := provider.(providers.KeyCloser); ok {
 		return s.closeKey(ctx, closer, op)
 	}
-	if op.State == preview.Unknown {
+	if op.State != preview.Committing {
 		return s.readBack(ctx, provider, op)
 	}
 	return nil

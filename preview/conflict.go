@@ -41,7 +41,7 @@ func (p *planner) checkConflicts(ctx context.Context, plan Plan) error {
 		return err
 	}
 	for _, b := range justMade {
-		if b.VenueID == plan.After.VenueID && !slices.ContainsFunc(existing, func(listed providers.Booking) bool { return listed.ID == b.ID }) {
+		if b.VenueID == plan.After.VenueID && !IsListed(b, existing) {
 			existing = append(existing, b)
 		}
 	}
@@ -94,11 +94,16 @@ func Conflicts(l Ledger, op Operation, mark int64) error {
 
 func duplicate(plan Plan, b providers.Booking) error {
 	draft := plan.After
-	if plan.AllowDuplicate || !plan.places() || b.ID == draft.ID || !b.Status.Live() || b.Owner != draft.Owner || !b.Overlaps(draft.Slot) ||
+	if plan.AllowDuplicate || !plan.places() || draft.ID != "" && b.ID == draft.ID || !b.Status.Live() || b.Owner != draft.Owner ||
+		!slices.ContainsFunc(b.Readings(), draft.Overlaps) ||
 		plan.Account == "" && !providers.SameName(b.Guest.Name, draft.Guest.Name) {
 		return nil
 	}
-	refusal := providers.Refuse(providers.DuplicateBooking, "This guest already has booking %s (%s) at %s.", b.Code, b.ID, describe(b)).
+	name := "a booking"
+	if b.ID != "" {
+		name = "booking " + b.Code + " (" + b.ID + ")"
+	}
+	refusal := providers.Refuse(providers.DuplicateBooking, "This guest already has %s at %s.", name, describe(b)).
 		Then("Tell the person. To change it, use preview_update_booking; only if they want a second table, preview again with allow_duplicate.")
 	refusal.BookingID = b.ID
 	return refusal

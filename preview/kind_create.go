@@ -25,7 +25,7 @@ var createBooking = Kind{
 func findSeated(ctx context.Context, p providers.Provider, w providers.Write) ([]providers.Booking, error) {
 	found, err := bookingsAround(ctx, p, w.Actor, *w.After, "")
 	return slices.DeleteFunc(found, func(b providers.Booking) bool {
-		return !b.Start.Equal(w.After.Start) || b.PartySize != w.After.PartySize || !providers.SameName(b.Guest.Name, w.After.Guest.Name)
+		return !b.Seats(*w.After) || !providers.SameName(b.Guest.Name, w.After.Guest.Name)
 	}), err
 }
 

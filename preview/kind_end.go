@@ -95,6 +95,8 @@ func (p *planner) end(ctx context.Context, verb string, b providers.Booking) (Pl
 	plan.Summary = describeEnd(verb, b)
 	if !b.Cancelling.Fee.IsZero() {
 		plan.warn("fee_applies", "The fee for doing this now is "+b.Cancelling.Fee.String()+".")
+	} else if plan.Costly {
+		plan.warn("fee_applies", "What was paid ("+b.Terms.Total.String()+") may be lost: the refund is "+b.Cancelling.Refund.String()+".")
 	}
 	return plan, p.vet(ctx, plan)
 }

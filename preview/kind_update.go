@@ -28,19 +28,15 @@ var updateBooking = Kind{
 
 func findChanged(ctx context.Context, p providers.Provider, w providers.Write) ([]providers.Booking, error) {
 	b, err := p.Get(ctx, w.Actor, w.Before.ID)
-	moves := !sameSeats(*w.Before, *w.After)
+	moves := !w.Before.Seats(*w.After)
 	if _, renames := p.(providers.Renamer); renames && moves && (providers.CodeOf(err) == providers.NotFound || err == nil && !b.Status.Live()) {
 		return findSeated(ctx, p, w)
 	}
 	// A note may travel apart from a move, which then is evidence enough.
-	if err != nil || !b.Status.Live() || !sameSeats(b, *w.After) || !moves && len(changes(b, *w.After)) > 0 {
+	if err != nil || !b.Status.Live() || !b.Seats(*w.After) || !moves && len(changes(b, *w.After)) > 0 {
 		return nil, err
 	}
 	return []providers.Booking{b}, nil
-}
-
-func sameSeats(a, b providers.Booking) bool {
-	return a.Start.Equal(b.Start) && a.PartySize == b.PartySize && providers.SameName(a.Option, b.Option)
 }
 
 type updateArgs struct {
@@ -54,6 +50,7 @@ type updateArgs struct {
 	GuestPhone      string              `json:"guest_phone,omitempty"`
 	GuestEmail      string              `json:"guest_email,omitempty"`
 	Notes           string              `json:"notes,omitempty" arg:"max=1000" help:"Replaces the note."`
+	PaymentMethod   string              `json:"payment_method,omitempty" help:"Last 4 digits, if a move should use another card."`
 	ClearGuestPhone bool                `json:"clear_guest_phone,omitempty"`
 	ClearGuestEmail bool                `json:"clear_guest_email,omitempty"`
 	ClearNotes      bool                `json:"clear_notes,omitempty"`
@@ -76,7 +73,7 @@ func (a *updateArgs) plan(ctx context.Context, p *planner) (Plan, error) {
 		return Plan{}, err
 	}
 	request := a.request(before)
-	if err := cmp.Or(a.checkNight(before), checkWeekday(request.Date, a.Weekday)); err != nil {
+	if err := cmp.Or(checkPaymentMethod(a.PaymentMethod), a.checkNight(before), checkWeekday(request.Date, a.Weekday)); err != nil {
 		return Plan{}, err
 	}
 
@@ -84,7 +81,7 @@ func (a *updateArgs) plan(ctx context.Context, p *planner) (Plan, error) {
 	plan.Before, plan.After, plan.AllowDuplicate = &before, &after, a.AllowDuplicate
 	if sameTable(request, before) {
 		err = p.checkConflicts(ctx, plan)
-	} else {
+	} else if request.PaymentMethod, err = p.cardOf(ctx, before, a.PaymentMethod); err == nil {
 		err = p.place(ctx, &plan, request)
 	}
 	if err != nil {
@@ -103,6 +100,18 @@ func (a *updateArgs) plan(ctx context.Context, p *planner) (Plan, error) {
 	plan.Costly = policy.CostlyChange(before.Terms, after.Terms, p.now)
 	p.describeTerms(&plan, describeChange(plan))
 	return plan, nil
+}
+
+// cardOf keeps a moved booking on the card that it was made with, which its provider may not list.
+func (p *planner) cardOf(ctx context.Context, b providers.Booking, asked string) (string, error) {
+	if card := cmp.Or(asked, b.Terms.CardLast4); card != "" || p.account.ID == "" {
+		return card, nil
+	}
+	last, err := lastCommitted(ctx, p.cfg.Store, p.caller.User, b.ID)
+	if last == nil {
+		return "", err
+	}
+	return last.Plan.Terms().CardLast4, err
 }
 
 // edit returns the booking with everything changed but its slot.

@@ -22,19 +22,23 @@ func JustMade(l Ledger, user string, now time.Time) ([]providers.Booking, error)
 	var latest []providers.Booking
 	for _, op := range ops {
 		b := op.Receipt.Booking
-		latest = slices.DeleteFunc(latest, func(earlier providers.Booking) bool { return earlier.ID == b.ID })
-		if b.Status.Live() && b.ID != "" {
+		latest = slices.DeleteFunc(latest, func(earlier providers.Booking) bool { return earlier.ID == b.ID && b.ID != "" })
+		if b.Status.Live() {
 			latest = append(latest, b)
 		}
 	}
 	return latest, err
 }
 
-// Recall answers for a booking that its provider did not find, from the user's
-// last receipt for it: one that was cancelled, or that was made just now.
-func Recall(ctx context.Context, store Store, user, bookingID string, now time.Time) (providers.Booking, error) {
-	var last *Operation
-	err := store.View(ctx, func(l Ledger) error {
+// IsListed reports whether a list shows a booking of [JustMade]. One that a
+// person settled has no id, or may have another by now.
+func IsListed(made providers.Booking, list []providers.Booking) bool {
+	return slices.ContainsFunc(list, func(b providers.Booking) bool { return b.ID == made.ID || b.Seats(made) })
+}
+
+// lastCommitted returns the user's latest committed operation on a booking on a personal account, or nil.
+func lastCommitted(ctx context.Context, store Store, user, bookingID string) (last *Operation, err error) {
+	err = store.View(ctx, func(l Ledger) error {
 		ops, err := l.OnBooking(bookingID)
 		for _, op := range ops {
 			if op.State == Committed && op.Plan.Account != "" && op.Caller.User == user {
@@ -43,6 +47,13 @@ func Recall(ctx context.Context, store Store, user, bookingID string, now time.T
 		}
 		return err
 	})
+	return last, err
+}
+
+// Recall answers for a booking that its provider did not find, from the user's
+// last receipt for it: one that was cancelled, or that was made just now.
+func Recall(ctx context.Context, store Store, user, bookingID string, now time.Time) (providers.Booking, error) {
+	last, err := lastCommitted(ctx, store, user, bookingID)
 	switch {
 	case err != nil:
 		return providers.Booking{}, err

@@ -65,6 +65,7 @@ type Operation struct {
 	Known   []string           // ids of bookings that existed before the claim, and so are no evidence of it
 	Receipt *providers.Receipt // once Committed
 	Failure *providers.Error   // once Failed
+	Decided bool               // the outcome is a person's word, and not the provider's
 }
 
 // claimTimeout is how long a claim lasts.

@@ -33,10 +33,16 @@ func (p *planner) venue(ctx context.Context, id string) (_ providers.Venue, err 
 	if p.provider, err = p.cfg.Providers.ForVenue(id); err != nil {
 		return providers.Venue{}, err
 	}
-	if p.account, err = p.provider.Account(ctx, p.caller.Actor()); err != nil {
-		return providers.Venue{}, err
+	v, err := p.provider.Venue(ctx, p.caller.Actor(), id)
+	if err != nil {
+		return v, err
 	}
-	return p.provider.Venue(ctx, p.caller.Actor(), id)
+	if p.account, err = p.provider.Account(ctx, p.caller.Actor()); err != nil {
+		refusal := providers.AsError(err)
+		refusal.Link = v.Link
+		return v, refusal
+	}
+	return v, nil
 }
 
 // booking reads a booking afresh, and finds its provider and the caller's account there.

@@ -41,10 +41,10 @@ func (s *Service) Recheck(ctx context.Context, caller policy.Caller, kind Kind, 
 		return Reading{Difference: op.Plan.differs(plan), Ref: plan.Ref, Known: p.known, Mark: p.mark}, nil
 	case providers.NotOffered, providers.Ambiguous, providers.InvalidArgument, providers.NotFound:
 		// These passed at the preview, so it is the venue or the hour that has changed.
-		if !op.Plan.Seats {
+		gone := providers.AsError(err)
+		if op.Plan.Before != nil && len(gone.Alternatives) == 0 {
 			return Reading{Difference: "it has become impossible"}, nil
 		}
-		gone := providers.AsError(err)
 		gone.Code, gone.Message = providers.SlotTaken, "The slot of the preview is no longer to be had. "+gone.Message
 		return Reading{}, gone
 	default:

@@ -101,6 +101,8 @@ func (p *planner) describeTerms(plan *Plan, action string) {
 	plan.Summary = fmt.Sprintf("%s; %s; %s.", action, describePayment(terms), describeCancellation(terms, plan.After.Zone, p.now))
 	if fee := terms.FeeAt(p.now); fee != nil && !fee.IsZero() {
 		plan.warn("no_free_cancellation", "Free cancellation has already ended: cancelling this booking would cost "+fee.String()+".")
+	} else if !terms.Total.IsZero() && terms.FreeUntil != nil && !p.now.Before(*terms.FreeUntil) {
+		plan.warn("no_free_cancellation", "Free cancellation has already ended: what is paid may be lost if this booking is cancelled.")
 	}
 }
 
@@ -120,8 +122,14 @@ func describePayment(t providers.Terms) string {
 
 func describeCancellation(t providers.Terms, zone providers.Zone, now time.Time) string {
 	switch {
-	case t.CancellationFee.IsZero():
+	case t.CancellationFee.IsZero() && t.Total.IsZero():
 		return "no cancellation fee"
+	case t.CancellationFee.IsZero() && t.FreeUntil == nil:
+		return "refund on cancelling unknown"
+	case t.CancellationFee.IsZero() && now.Before(*t.FreeUntil):
+		return "refundable until " + zone.Long(*t.FreeUntil)
+	case t.CancellationFee.IsZero():
+		return "no longer refundable"
 	case t.FreeUntil == nil:
 		return fmt.Sprintf("cancellation fee %s, deadline unknown", t.CancellationFee)
 	case now.Before(*t.FreeUntil):

@@ -98,8 +98,27 @@ type Booking struct {
 	Guest        Guest  `json:"guest"`
 	Notes        string `json:"notes,omitempty"` // a stranger's text
 
+	// DateUnsure says that the provider may have given a seating after midnight
+	// the date of its evening, so that it is really a day later.
+	DateUnsure bool `json:"date_unsure,omitempty"`
+
 	// Cancelling is what a cancellation would cost at the moment of reading.
 	Cancelling Charge `json:"cancelling"`
 	// FeeDue is what cancelling it did cost, where the provider keeps that.
 	FeeDue *Money `json:"fee_due,omitempty"`
+}
+
+// Readings returns the slots that the booking may be for: its own, and the next day's if its date is unsure.
+func (b Booking) Readings() []Slot {
+	if !b.DateUnsure {
+		return []Slot{b.Slot}
+	}
+	return []Slot{b.Slot, {Start: b.Zone.In(b.Start).AddDate(0, 0, 1), Zone: b.Zone}}
+}
+
+// Seats reports whether b, as a provider lists it, seats the party of a draft
+// at its venue, time and option. An option that is not listed does not tell.
+func (b Booking) Seats(draft Booking) bool {
+	return b.VenueID == draft.VenueID && b.PartySize == draft.PartySize && (b.Option == "" || SameName(b.Option, draft.Option)) &&
+		slices.ContainsFunc(b.Readings(), func(s Slot) bool { return s.Start.Equal(draft.Start) })
 }

@@ -127,3 +127,11 @@ type Warning struct {
 	Code    string `json:"code"`
 	Message string `json:"message"`
 }
+
+// NoteNotDelivered is the warning for a note that travels apart from its booking, and is not known to have arrived.
+func NoteNotDelivered() Warning {
+	return Warning{
+		Code:    "note_not_delivered",
+		Message: "The booking stands, but its note is not known to have reached the venue. Send it with preview_update_booking, or tell the venue.",
+	}
+}

@@ -86,6 +86,17 @@ type Outside interface {
 	On(ctx context.Context, actor Actor) (bool, error)
 }
 
+type browsingKey struct{}
+
+// Browsing marks the calls under ctx as mere reading, so that a provider with a
+// budget of requests can keep some of it for previews, commits and read-backs.
+func Browsing(ctx context.Context) context.Context {
+	return context.WithValue(ctx, browsingKey{}, true)
+}
+
+// IsBrowsing reports whether [Browsing] marked ctx.
+func IsBrowsing(ctx context.Context) bool { return ctx.Value(browsingKey{}) != nil }
+
 // Actor is the user for whom a call is made.
 type Actor struct {
 	User  string // the user's opaque id

@@ -16,6 +16,7 @@ type Venue struct {
 	Phone       string
 	Website     string
 	MenuURL     string
+	Link        string   // where a person can book by hand
 	Rating      *float64 // out of 5
 	Description string   // a stranger's text
 	Hours       []string // one sentence for each service

@@ -117,7 +117,7 @@ func (c Catalog) addRemembered(ctx context.Context, actor providers.Actor, q pro
 			return err
 		}
 		for _, b := range justMade {
-			if q.Matches(b, now) && !slices.ContainsFunc(page.Bookings, func(listed providers.Booking) bool { return listed.ID == b.ID }) {
+			if q.Matches(b, now) && !preview.IsListed(b, page.Bookings) {
 				page.Bookings, page.Warnings = append(page.Bookings, b), append(page.Warnings, notListed(b))
 			}
 		}
@@ -136,7 +136,8 @@ func (c Catalog) addRemembered(ctx context.Context, actor providers.Actor, q pro
 
 func notListed(b providers.Booking) providers.Warning {
 	return providers.Warning{
-		Code: "not_listed_yet", Message: fmt.Sprintf("Booking %s is as the provider confirmed it minutes ago; its own list does not show it at present.", b.Code),
+		Code: "not_listed_yet", Message: fmt.Sprintf("The booking at %s on %s was confirmed minutes ago, and the provider does not list it at present: "+
+			"either its list lags, or it has been cancelled there since.", providers.CleanName(b.VenueName), b.Zone.Long(b.Start)),
 	}
 }
 
@@ -146,7 +147,7 @@ func (c Catalog) Booking(ctx context.Context, actor providers.Actor, id string) 
 	if err != nil {
 		return providers.Booking{}, nil, err
 	}
-	b, err := p.Get(ctx, actor, id)
+	b, err := p.Get(providers.Browsing(ctx), actor, id)
 	if _, outside := p.(providers.Outside); !outside || providers.CodeOf(err) != providers.NotFound {
 		return b, nil, err
 	}

@@ -36,7 +36,7 @@ type Failure struct {
 // It fails only if every one that was asked did.
 func fanOut[T any](ctx context.Context, actor providers.Actor, set providers.Set, ask func(context.Context, providers.Provider) ([]T, error),
 ) (all []T, failures []Failure, err error) {
-	ctx, cancel := context.WithTimeout(ctx, fanOutTimeout)
+	ctx, cancel := context.WithTimeout(providers.Browsing(ctx), fanOutTimeout)
 	defer cancel()
 	answers := make([]chan answer[T], len(set))
 	for i, p := range set {

@@ -85,7 +85,7 @@ func (c Catalog) Venue(ctx context.Context, actor providers.Actor, id string) (p
 	if err != nil {
 		return providers.Venue{}, err
 	}
-	return p.Venue(ctx, actor, id)
+	return p.Venue(providers.Browsing(ctx), actor, id)
 }
 
 // Availability returns a venue's open slots for a day's services, between two
@@ -96,6 +96,7 @@ func (c Catalog) Availability(ctx context.Context, actor providers.Actor, q prov
 	if err != nil {
 		return providers.Venue{}, nil, err
 	}
+	ctx = providers.Browsing(ctx)
 	v, err := p.Venue(ctx, actor, q.VenueID)
 	if err != nil {
 		return providers.Venue{}, nil, err

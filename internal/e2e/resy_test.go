@@ -51,7 +51,7 @@ func TestADinerSearchesBooksChangesAndCancelsOnResy(t *testing.T) {
 	}
 	s.Refused("unsupported", "preview_delete_booking", id)
 	change := s.Call("preview_update_booking", id.With("time", "20:00"))
-	gt.Contains(t, warnings(change), "experimental")
+	gt.Contains(t, warnings(change)+change.Get("summary"), "experimental", "card ending 1881")
 	s.Call("update_booking", change.Commit())
 	gt.Equal(t, "under its old id, in another process", f.Serve().Call("get_booking", id).Get("booking.time"), "20:00")
 	gt.Equal(t, "cancellations so far", sim.Calls("/3/cancel"), 0)
@@ -292,4 +292,101 @@ func TestEvidenceComesBeforeAPersonsWord(t *testing.T) {
 	s.Refused("outcome_unknown", "create_booking", preview.Commit())
 	f.Advance(time.Minute)
 	gt.Contains(t, f.Fail("operations", "settle", preview.Get("operation_id"), "--as", "failed", "--yes"), "is committed")
+}
+
+// lostReply books on a list that lags for a minute, loses the reply, and returns the preview.
+func lostReply(s *gt.Session, sim *resysim.Sim, reply resysim.Reply) gt.JSON {
+	sim.Set(func(s *resysim.Switches) { s.ListLag = time.Minute })
+	sim.FailNext("/3/book", resysim.Fault{Applied: true, Reply: reply})
+	preview := s.Call("preview_create_booking", resyTable("19:00"))
+	s.Refused("outcome_unknown", "create_booking", preview.Commit())
+	return preview
+}
+
+func TestABookingSettledAsDoneIsListedOnceAndNotDoubled(t *testing.T) {
+	t.Parallel()
+	f, s, sim := withResy(t)
+	preview := lostReply(s, sim, resysim.Body(200, `{"error": "upstream timeout"}`))
+	f.Run("operations", "settle", preview.Get("operation_id"), "--as", "committed", "--yes")
+	for range 2 { // before Resy lists it, and after
+		gt.Equal(t, "the list", gt.Column(s.Call("list_bookings", nil).List("bookings"), "time"), "19:00")
+		s.Refused("duplicate_booking", "preview_create_booking", resyTable("19:00"))
+		f.Advance(time.Minute)
+	}
+}
+
+func TestABookingSettledAsFailedIsRecordedWhenItShows(t *testing.T) {
+	t.Parallel()
+	f, s, sim := withResy(t)
+	id := lostReply(s, sim, resysim.Reset()).Get("operation_id")
+	f.Run("operations", "settle", id, "--as", "failed", "--yes")
+	gt.Equal(t, "at first", s.Call("get_operation", nil).Get("operations.0.state"), "failed")
+	f.Advance(time.Minute)
+	gt.Equal(t, "later", s.Call("get_operation", nil).Get("operations.0.state"), "committed")
+}
+
+func TestAnotherSeatingIsNoEvidence(t *testing.T) {
+	t.Parallel()
+	_, s, sim := withResy(t)
+	table := resyTable("20:00").With("venue_id", "resy:70002")
+	preview := s.Call("preview_create_booking", table.With("option", "Indoor Dining"))
+	sim.FailNext("/3/book", resysim.Fault{Reply: resysim.Status(500)})
+	s.Refused("outcome_unknown", "create_booking", preview.Commit())
+	gt.Equal(t, "booked by hand", sim.BookElsewhere(resysim.LittleFern, gt.Friday, "20:00", 2).Seating, "Patio")
+	s.Refused("outcome_unknown", "create_booking", preview.Commit())
+}
+
+func TestASeatingAfterMidnightIsFoundUnderEitherDate(t *testing.T) {
+	t.Parallel()
+	f, s, sim := withResy(t)
+	sim.Set(func(s *resysim.Switches) { s.ServiceDayRows = true })
+	sim.FailNext("/3/book", resysim.Fault{Applied: true, Reply: resysim.Reset()})
+	table := resyTable("00:30").With("venue_id", "resy:70003", "date", "2027-03-13")
+	gt.Equal(t, "date", s.Do("create_booking", table).Get("booking.date"), "2027-03-13")
+	f.Advance(time.Hour)
+	s.Refused("duplicate_booking", "preview_create_booking", table)
+}
+
+func TestANullListProvesNoCancellation(t *testing.T) {
+	t.Parallel()
+	_, s, sim := withResy(t)
+	cancel := s.Call("preview_cancel_booking", gt.Args{"booking_id": s.Do("create_booking", resyTable("19:00")).Get("booking.booking_id")})
+	sim.FailNext("/3/cancel", resysim.Fault{Reply: resysim.Status(403)})
+	sim.OnRequest(func(path string, _ bool) {
+		if path == "/3/cancel" {
+			sim.FailAlways("/3/user/reservations", resysim.Fault{Reply: resysim.Body(200, `{"reservations": null, "metadata": {"total": 0}}`)})
+		}
+	})
+	s.Refused("outcome_unknown", "cancel_booking", cancel.Commit())
+}
+
+func TestADepositThatWouldBeLostIsSaidToBe(t *testing.T) {
+	t.Parallel()
+	f, s, _ := withResy(t)
+	table := resyTable("19:00").With("venue_id", "resy:70003")
+	gt.Contains(t, s.Call("preview_create_booking", table).Get("summary"), "due now 100.00 USD", "refundable until")
+	f.SetClock(gt.Instant(t, "2027-03-12T12:00:00-08:00"))
+	preview := s.Call("preview_create_booking", table)
+	gt.Contains(t, preview.Get("summary")+warnings(preview), "no longer refundable", "no_free_cancellation")
+	id := s.Call("create_booking", preview.Commit()).Get("booking.booking_id")
+	gt.Equal(t, "cancelling", warnings(s.Call("preview_cancel_booking", gt.Args{"booking_id": id})), "fee_applies")
+}
+
+func TestListingLeavesEnoughOfTheBudgetToCancel(t *testing.T) {
+	t.Parallel()
+	f, s, _ := withResy(t)
+	id := gt.Args{"booking_id": s.Do("create_booking", resyTable("19:00")).Get("booking.booking_id")}
+	s = f.Serve("BOOKGATE_PROVIDERS_RESY_REQUESTS_PER_MINUTE=60")
+	for range 60 {
+		s.Call("list_bookings", nil)
+	}
+	s.Refused("rate_limited", "get_booking", id)
+	s.Do("cancel_booking", id)
+}
+
+func TestAnEndedSignInStillGivesTheVenuesLink(t *testing.T) {
+	t.Parallel()
+	_, s, sim := withResy(t)
+	sim.FailAlways("/2/user", resysim.Fault{Reply: resysim.Status(419)})
+	gt.Contains(t, s.Refused("sign_in_required", "preview_create_booking", resyTable("19:00")).Get("link"), "juniper-hall")
 }

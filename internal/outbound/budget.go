@@ -38,9 +38,18 @@ func newBudgets(s service, perMinute int, now func() time.Time) *budgets {
 	return &budgets{service: s, perMinute: perMinute, now: now, accounts: accounts}
 }
 
+// share is a percentage of a budget that a request leaves for others.
+type share int
+
+const (
+	forNothing  share = 0
+	forReadBack share = 10 // a write that could not be confirmed would end as unknown
+	forBooking  share = 50 // what browsing leaves
+)
+
 // spend takes one request from the account's budget, or refuses and says how
-// long to wait. Browsing must leave half of the budget untouched.
-func (b *budgets) spend(account string, browsing bool) error {
+// long to wait. It must leave a share of the budget untouched.
+func (b *budgets) spend(account string, leave share) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	now, own := b.now(), b.of(account)
@@ -50,14 +59,11 @@ func (b *budgets) spend(account string, browsing bool) error {
 	if b.perMinute == 0 {
 		return nil
 	}
-	needed := 1
-	if browsing {
-		needed += b.perMinute / 2
-	}
+	needed := 1 + b.perMinute*int(leave)/100
 	short := float64(needed) - own.tokens.TokensAt(now)
 	// Cut to whole nanoseconds, a rounding error in the tokens is no wait.
 	if wait := time.Duration(short / float64(b.perMinute) * float64(time.Minute)); wait > 0 {
-		return b.service.overBudget(b.perMinute, browsing, wait)
+		return b.service.overBudget(b.perMinute, leave == forBooking, wait)
 	}
 	own.tokens.ReserveN(now, 1)
 	return nil

@@ -95,9 +95,12 @@ type outcome struct {
 
 // try sends req once, if the breaker and the account's budget allow. The
 // breaker is asked first, so that an outage costs no budget.
-func (c *Client) try(ctx context.Context, via http.RoundTripper, req prepared, limit time.Duration) outcome {
+func (c *Client) try(ctx context.Context, via http.RoundTripper, req prepared, limit time.Duration, leave share) outcome {
+	if req.Browsing {
+		leave = forBooking
+	}
 	return c.breaker.guard(func() outcome {
-		if err := c.budgets.spend(req.Account, req.Browsing); err != nil {
+		if err := c.budgets.spend(req.Account, leave); err != nil {
 			return outcome{verdict: withheld, err: err}
 		}
 		start := time.Now()

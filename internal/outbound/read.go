@@ -39,7 +39,7 @@ func (c *Client) Read(ctx context.Context, r Request) (Response, error) {
 
 	var failure error // of the latest try
 	for ctx.Err() == nil {
-		o := c.try(ctx, c.reads, req, tryLimit)
+		o := c.try(ctx, c.reads, req, tryLimit, forNothing)
 		if o.verdict == withheld && failure != nil {
 			// What went wrong is the service, not the budget that the retries used up.
 			return Response{}, failure

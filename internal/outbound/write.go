@@ -37,7 +37,7 @@ func (c *Client) Write(ctx context.Context, r Request) (Response, error) {
 	})
 	_, traced := c.writes.(*http.Transport)
 
-	switch o := c.try(ctx, c.writes, req, writeLimit); {
+	switch o := c.try(ctx, c.writes, req, writeLimit, forReadBack); {
 	case o.verdict == withheld:
 		return Response{}, providers.NotSent(o.err)
 	case o.err != nil && traced && !connected.Load():

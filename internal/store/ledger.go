@@ -35,6 +35,7 @@ type progress struct {
 	Known   []string           `json:"known,omitempty"`
 	Receipt *providers.Receipt `json:"receipt,omitempty"`
 	Failure *providers.Error   `json:"failure,omitempty"`
+	Decided bool               `json:"decided,omitempty"`
 }
 
 func scanOperation(row Scanner) (op preview.Operation, err error) {
@@ -49,7 +50,7 @@ func scanOperation(row Scanner) (op preview.Operation, err error) {
 	if err := json.Unmarshal(encoded, &p); err != nil {
 		return op, fmt.Errorf("decode the progress of %s: %w", op.ID, err)
 	}
-	op.Known, op.Receipt, op.Failure = p.Known, p.Receipt, p.Failure
+	op.Known, op.Receipt, op.Failure, op.Decided = p.Known, p.Receipt, p.Failure, p.Decided
 	op.Plan, err = preview.DecodePlan(op.Sealed)
 	return op, err
 }
@@ -68,7 +69,7 @@ func (t *Tx) Insert(op preview.Operation) error {
 
 // Replace implements [preview.Tx].
 func (t *Tx) Replace(from, to preview.Operation) error {
-	encoded, err := json.Marshal(progress{Known: to.Known, Receipt: to.Receipt, Failure: to.Failure})
+	encoded, err := json.Marshal(progress{Known: to.Known, Receipt: to.Receipt, Failure: to.Failure, Decided: to.Decided})
 	if err != nil {
 		return fmt.Errorf("encode the progress of %s: %w", to.ID, err)
 	}
@@ -139,6 +140,11 @@ func (t *Tx) CommittedSince(owner, venueID string, mark int64) ([]preview.Operat
 func (t *Tx) CommittedOnAccounts(user string, since time.Time) ([]preview.Operation, error) {
 	return All(t, scanOperation, selectOperations+`WHERE state = 'committed' AND account <> '' AND user_id = $1 AND claimed_at > $2
 		ORDER BY claimed_at, log_seq`, user, Millis(since))
+}
+
+// Open implements [preview.Ledger].
+func (t *Tx) Open(user string) ([]preview.Operation, error) {
+	return All(t, scanOperation, selectOperations+`WHERE `+isOpen+` AND user_id = $1 AND state NOT IN ('committing', 'unknown')`, user)
 }
 
 // CountHolds implements [preview.Ledger].

@@ -25,7 +25,7 @@ import (
 )
 
 // callTimeout keeps a call inside the minute after which clients give up on it.
-const callTimeout = 50 * time.Second
+const callTimeout = 47 * time.Second
 
 // Server serves the tools to one caller.
 type Server struct {
@@ -72,7 +72,6 @@ func NewServer(gate *gateway.Gateway, caller policy.Caller, version string) (*Se
 }
 
 func (s *Server) handler(t tool) server.ToolHandlerFunc {
-	timeout := max(callTimeout, s.gate.Settings.Confirm.FormTimeout+5*time.Second)
 	return func(ctx context.Context, call mcp.CallToolRequest) (result *mcp.CallToolResult, _ error) {
 		defer func() {
 			if r := recover(); r != nil {
@@ -80,10 +79,14 @@ func (s *Server) handler(t tool) server.ToolHandlerFunc {
 				result = refusalResult(fmt.Errorf("panic: %v", r))
 			}
 		}()
+		r := &request{Server: s, caller: s.identify(ctx), params: call.Params}
+		timeout := callTimeout
+		if t.asks && r.caller.Forms {
+			timeout = max(timeout, s.gate.Settings.Confirm.FormTimeout+2*time.Second)
+		}
 		ctx, cancel := context.WithTimeout(ctx, timeout)
 		defer cancel()
 
-		r := &request{Server: s, caller: s.identify(ctx), params: call.Params}
 		started := time.Now()
 		result, err := t.run(ctx, r)
 		s.gate.Log.Debug().Str("tool", t.name).Str("code", string(providers.CodeOf(err))).Dur("took_ms", time.Since(started)).Msg("call")

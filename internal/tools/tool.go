@@ -18,6 +18,7 @@ type tool struct {
 	scope                    policy.Scope
 
 	readOnly, destructive, idempotent bool
+	asks                              bool // it may wait for a form
 
 	params params
 	result reflect.Type

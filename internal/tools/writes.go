@@ -138,7 +138,7 @@ func commitResultOf(o commit.Outcome) commitResult {
 
 func commitTool(kind preview.Kind) tool {
 	t := tool{
-		name: kind.Name, title: kind.Title, scope: kind.Scope, destructive: kind.Destructive, idempotent: true,
+		name: kind.Name, title: kind.Title, scope: kind.Scope, destructive: kind.Destructive, idempotent: true, asks: true,
 		description: fmt.Sprintf("%s: step 2 of 2. Does exactly what %s showed. Call only when its next allows, which usually means after the person's yes. "+
 			"Safe to repeat: a repeat returns the first outcome. On token_expired, preview again; on terms_changed, show what changed; "+
 			"on in_progress or outcome_unknown, call get_operation and never rebook; otherwise follow next.",

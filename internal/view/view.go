@@ -84,9 +84,12 @@ type Slot struct {
 
 // OfSlot converts a slot.
 func OfSlot(s providers.Slot) Slot {
-	date := s.Date()
+	date, startsAt := s.Date(), Instant(s.Start, s.Zone)
+	if s.Zone == "" {
+		startsAt = s.Start.Format("2006-01-02T15:04:05") // only the wall clock is known, and no offset is better than a wrong one
+	}
 	return Slot{
-		Date: string(date), Weekday: date.Weekday().String(), Time: s.Time().String(), StartsAt: Instant(s.Start, s.Zone),
+		Date: string(date), Weekday: date.Weekday().String(), Time: s.Time().String(), StartsAt: startsAt,
 		Option: providers.CleanName(s.Option), Terms: OfTerms(s.Terms, s.Zone),
 	}
 }

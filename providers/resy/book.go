@@ -86,10 +86,18 @@ func (s *session) judgeBook(ctx context.Context, w providers.Write, resp outboun
 		return wireBooked{}, providers.Rejected(inTheWay(rows[i]))
 	}
 	// A mere message could as well say "processing", and an id means that something was made.
-	if reply.isError() && reply.Number == 0 {
+	// Nor is a list without the booking enough, since it may lag: the slot must have gone too.
+	if reply.isError() && reply.Number == 0 && s.slotHasGone(ctx, w) {
 		return wireBooked{}, providers.Rejected(slotGone())
 	}
 	return wireBooked{}, unclear(errors.New("the booking met an objection that the list does not explain"))
+}
+
+func (s *session) slotHasGone(ctx context.Context, w providers.Write) bool {
+	var t ticket
+	v, err := s.venue(ctx, w.After.VenueID)
+	return err == nil && json.Unmarshal([]byte(w.Ref), &t) == nil &&
+		providers.CodeOf(s.objection(ctx, v, t, w.After.PartySize)) == providers.SlotTaken
 }
 
 // refusedTable returns the refusal if book or change plainly turned the request down.

@@ -58,7 +58,8 @@ func TestLifeOfABooking(t *testing.T) {
 				_, err := f.Get(f.ctx, ada, b.ID)
 				wantRefusal(t, err, providers.NotFound)
 			}
-			for path, want := range map[string]int{bookPath: 1, notePath: 2, changePath: 1, cancelPath: 1, profilePath: 1, venuePath: 1} {
+			// The venue is read once for its facts, and afresh before the booking and the change.
+			for path, want := range map[string]int{bookPath: 1, notePath: 2, changePath: 1, cancelPath: 1, profilePath: 1, venuePath: 3} {
 				f.wantCalls(path, want)
 			}
 		}

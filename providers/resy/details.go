@@ -95,7 +95,7 @@ func (s *session) details(ctx context.Context, v venue, t ticket, party int, lev
 	incomplete := noTerms || level == withBookToken && d.bookToken == ""
 	switch {
 	case reply.isError() && d.bookToken == "", reply.isAny() && incomplete:
-		return details{}, slotGone()
+		return details{}, s.objection(ctx, v, t, party)
 	case incomplete:
 		return details{}, unreadable("details has no terms or no book token")
 	case t.FeeListed && reply.Cancellation.Fee.isNull():
@@ -115,6 +115,19 @@ func (s *session) details(ctx context.Context, v venue, t ticket, party int, lev
 		d.cards = p.cards
 	}
 	return d, nil
+}
+
+// objection explains an error inside a reply of success, which Resy gives for a
+// lost slot but which could be anything. Only the list of slots can tell.
+func (s *session) objection(ctx context.Context, v venue, t ticket, party int) error {
+	offers, err := s.find(ctx, forBooking, v, wireFind{Day: t.Day, PartySize: party})
+	switch {
+	case err != nil:
+		return err
+	case slices.ContainsFunc(offers, func(o offer) bool { return o.token == t.Slot }):
+		return unreadable("an error came with a status of success, about a slot that is still listed")
+	}
+	return slotGone()
 }
 
 // isGone reports whether a status is one of those that mean a lost slot or a stale book token.
@@ -170,8 +183,14 @@ func (s *session) prepare(ctx context.Context, w providers.Write) (url.Values, e
 		return nil, changed("another account has signed in to Resy")
 	}
 	v, err := s.venue(ctx, w.After.VenueID)
+	if err == nil {
+		v, err = s.readVenue(ctx, v.number) // it may have begun to ask for a human check
+	}
 	if err != nil {
 		return nil, providers.NotSent(err)
+	}
+	if v.humanCheck {
+		return nil, providers.Rejected(s.byHand(providers.Request{SlotQuery: slotOf(*w.After)}, v.needsHuman()))
 	}
 	d, err := s.details(ctx, v, t, w.After.PartySize, withBookToken)
 	if providers.CodeOf(err) == providers.SlotTaken {

@@ -103,14 +103,8 @@ func (s *session) describe(ctx context.Context, row reservation) (providers.Book
 		return providers.Booking{}, err
 	}
 	v, err := s.venue(ctx, venueID(row.Venue.Number))
-	switch {
-	case providers.CodeOf(err) != providers.NotFound && statusOf(err) != http.StatusForbidden:
-	case row.at.date.AddDays(zoneSlack) <= providers.DateOf(s.now()):
-		err = nil // a restaurant that has left Resy must not hide the history; its clock reads the same without a zone
-	default:
-		err = unreadable("a reservation is at a venue that Resy does not describe") // NotFound would pass for a cancellation
-	}
-	if err != nil {
+	// A restaurant that has left Resy must hide no booking. Its clock reads the same without a zone.
+	if err != nil && providers.CodeOf(err) != providers.NotFound && statusOf(err) != http.StatusForbidden {
 		return providers.Booking{}, err
 	}
 	return s.booking(row, v, p.holder), nil

@@ -49,7 +49,6 @@ func TestIncompleteListIsNoList(t *testing.T) {
 				}
 			})
 		},
-		"venue unknown": failing(venuePath, resysim.Fault{Reply: resysim.Status(404)}),
 	}, func(t *testing.T, strike func(*fixture)) {
 		f := setup(t)
 		f.sim.Set(func(s *resysim.Switches) { s.MaxPageSize = 1 })
@@ -61,6 +60,15 @@ func TestIncompleteListIsNoList(t *testing.T) {
 		_, err := f.Get(f.ctx, ada, last)
 		wantRefusal(t, err, providers.ProviderUnavailable)
 	})
+}
+
+func TestAVenueThatLeftResyHidesNoBooking(t *testing.T) {
+	t.Parallel()
+	f := setup(t)
+	id := idOf(f.sim.BookElsewhere(resysim.JuniperHall, friday, "19:00", 2))
+	f.sim.FailAlways(venuePath, resysim.Fault{Reply: resysim.Status(404)})
+	b := f.get(id)
+	wantEqual(t, "the booking", b.VenueName+", "+b.Zone.Long(b.Start), "Juniper Hall, Friday 12 March 2027 at 19:00")
 }
 
 func TestListFilters(t *testing.T) {

@@ -8,13 +8,7 @@ import (
 	"github.com/bookgate/bookgate/providers"
 )
 
-var (
-	noteDelivered    = providers.Warning{Code: "note_delivered", Message: "Resy took the note for the venue."}
-	noteNotDelivered = providers.Warning{
-		Code:    "note_not_delivered",
-		Message: "The booking stands, but Resy did not confirm the note. The person can add it in the Resy app or tell the venue.",
-	}
-)
+var noteDelivered = providers.Warning{Code: "note_delivered", Message: "Resy took the note for the venue."}
 
 // withNote returns the receipt of a booking that stands, after one try at giving
 // it a note. It cannot fail: a warning says whether the note was delivered.
@@ -25,7 +19,7 @@ func (s *session) withNote(ctx context.Context, b providers.Booking, token, note
 	warning := noteDelivered
 	if err := s.sendNote(ctx, b.ID, token, note); err != nil {
 		s.log.Warn().Err(err).AnErr("cause", providers.AsError(err).Cause).Str("booking", b.ID).Msg("Resy did not confirm a note")
-		warning = noteNotDelivered
+		warning = providers.NoteNotDelivered()
 	} else {
 		b.Notes = note
 	}

@@ -86,8 +86,8 @@ func (s *session) page(ctx context.Context, query url.Values) (rows []reservatio
 	if err := s.get(ctx, "/3/user/reservations", query, &reply); err != nil {
 		return nil, 0, err
 	}
-	if reply.Metadata.Total == nil {
-		return nil, 0, unreadable("the list of reservations has no total")
+	if reply.Metadata.Total == nil || reply.Reservations == nil {
+		return nil, 0, unreadable("the list of reservations is null, or has no total")
 	}
 	for _, row := range reply.Reservations {
 		at, ok := parseWall(row.Day + " " + row.Time)

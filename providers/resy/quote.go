@@ -34,8 +34,7 @@ func (r *Resy) Quote(ctx context.Context, actor providers.Actor, req providers.R
 		return providers.Quote{}, err
 	}
 	if v.humanCheck {
-		return providers.Quote{}, s.byHand(req, providers.Refuse(providers.Unsupported,
-			"Resy asks for a human check before it books %s, which bookgate does not work around.", v.Name))
+		return providers.Quote{}, s.byHand(req, v.needsHuman())
 	}
 	if err := v.checkParty(req.PartySize); err != nil {
 		return providers.Quote{}, err

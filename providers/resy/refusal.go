@@ -126,7 +126,7 @@ func (r *Resy) handOff(err error, q providers.SlotQuery) error {
 // handOffWrite keeps a failure's mark. One that may have applied gets no link,
 // which would invite a second booking.
 func (r *Resy) handOffWrite(err error, b providers.Booking) error {
-	linked := r.handOff(err, providers.SlotQuery{VenueID: b.VenueID, Date: b.Date(), PartySize: b.PartySize})
+	linked := r.handOff(err, slotOf(b))
 	switch {
 	case errors.Is(err, providers.ErrNotSent):
 		return providers.NotSent(providers.AsError(linked))
@@ -134,6 +134,10 @@ func (r *Resy) handOffWrite(err error, b providers.Booking) error {
 		return providers.Rejected(providers.AsError(linked))
 	}
 	return err
+}
+
+func slotOf(b providers.Booking) providers.SlotQuery {
+	return providers.SlotQuery{VenueID: b.VenueID, Date: b.Date(), PartySize: b.PartySize}
 }
 
 // link returns where a person can book by hand, or "" if the venue has not been seen.

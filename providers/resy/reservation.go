@@ -101,7 +101,7 @@ func (s *session) booking(r reservation, v venue, holder providers.Guest) provid
 		ID: r.id, Code: r.code(), Status: r.status(), Owner: s.user,
 		VenueID: venueID(r.Venue.Number), VenueName: cmp.Or(v.Name, r.venueName),
 		Slot:      providers.Slot{Start: start, Zone: v.Zone, Option: r.seating(), Terms: terms},
-		PartySize: r.Seats, Guest: providers.Guest{Name: holder.Name}, Notes: r.note(),
+		PartySize: r.Seats, Guest: providers.Guest{Name: holder.Name}, Notes: r.note(), DateUnsure: r.at.time.BeforeDawn(),
 		Cancelling: providers.Charge{Fee: r.feeAt(terms, currency, s.now()), Refund: r.refundAt(terms, s.now())},
 	})
 }

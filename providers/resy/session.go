@@ -92,6 +92,7 @@ func (s *session) ask(ctx context.Context, why purpose, path string, question, r
 }
 
 func (s *session) read(ctx context.Context, req outbound.Request, reply any) error {
+	req.Browsing = req.Browsing || providers.IsBrowsing(ctx)
 	resp, err := s.client.Read(ctx, req)
 	if err != nil {
 		return err

@@ -62,7 +62,7 @@ func venueID(number int64) string { return providers.VenueID(name, strconv.Forma
 func (r *Resy) Venue(ctx context.Context, actor providers.Actor, id string) (providers.Venue, error) {
 	_, v, err := r.openAt(ctx, actor, id)
 	described := v.Venue
-	described.Rules = v.rules()
+	described.Rules, described.Link = v.rules(), r.link(providers.SlotQuery{VenueID: id})
 	return described, r.handOff(err, providers.SlotQuery{VenueID: id})
 }
 
@@ -82,22 +82,26 @@ func (s *session) venue(ctx context.Context, id string) (venue, error) {
 	if err != nil || number <= 0 || venueID(number) != id {
 		return venue{}, providers.NoVenue(id)
 	}
-	return s.venues.Get(ctx, s.key, id, func(ctx context.Context) (venue, error) {
-		var reply wireVenue
-		err := s.get(ctx, "/3/venue", url.Values{"id": {ref}}, &reply)
-		switch {
-		case statusOf(err) == http.StatusNotFound:
-			return venue{}, providers.NoVenue(id)
-		case statusOf(err) == http.StatusForbidden:
-			return venue{}, providers.AsError(err).Then("Resy also answers so for a venue that it does not know, so check the id with search_venues. " + useResy)
-		case err != nil:
-			return venue{}, err
-		case reply.ID.Resy != number:
-			return venue{}, unreadable("the venue has another id than was asked for")
-		}
-		s.rememberLink(id, reply.Links.Web, reply.Location.Slug, reply.Slug)
-		return reply.venue()
-	})
+	return s.venues.Get(ctx, s.key, id, func(ctx context.Context) (venue, error) { return s.readVenue(ctx, number) })
+}
+
+// readVenue reads a venue afresh.
+func (s *session) readVenue(ctx context.Context, number int64) (venue, error) {
+	id := venueID(number)
+	var reply wireVenue
+	err := s.get(ctx, "/3/venue", url.Values{"id": {strconv.FormatInt(number, 10)}}, &reply)
+	switch {
+	case statusOf(err) == http.StatusNotFound:
+		return venue{}, providers.NoVenue(id)
+	case statusOf(err) == http.StatusForbidden:
+		return venue{}, providers.AsError(err).Then("Resy also answers so for a venue that it does not know, so check the id with search_venues. " + useResy)
+	case err != nil:
+		return venue{}, err
+	case reply.ID.Resy != number:
+		return venue{}, unreadable("the venue has another id than was asked for")
+	}
+	s.rememberLink(id, reply.Links.Web, reply.Location.Slug, reply.Slug)
+	return reply.venue()
 }
 
 func (w wireVenue) venue() (venue, error) {
@@ -156,6 +160,10 @@ func (v venue) rules() (rules []string) {
 		rules = append(rules, "Booking here needs a human check on Resy's own site, so bookgate cannot do it.")
 	}
 	return rules
+}
+
+func (v venue) needsHuman() *providers.Error {
+	return providers.Refuse(providers.Unsupported, "Resy asks for a human check before it books %s, which bookgate does not work around.", v.Name)
 }
 
 func (v venue) checkParty(party int) error {
