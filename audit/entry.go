@@ -19,6 +19,15 @@ type Event string
 const (
 	LogStarted     Event = "log_started"
 	VenueApplied   Event = "venue_applied"
+	UserAdded      Event = "user_added"
+	UserChanged    Event = "user_changed"
+	UserDisabled   Event = "user_disabled"
+	Invited        Event = "invited"
+	PasskeyAdded   Event = "passkey_added"
+	PasskeyRemoved Event = "passkey_removed"
+	Granted        Event = "granted"
+	Revoked        Event = "revoked"
+	Moved          Event = "moved"
 	SignedIn       Event = "signed_in"
 	SignedOut      Event = "signed_out"
 	Previewed      Event = "previewed"
@@ -42,7 +51,8 @@ const (
 // Events returns every event that this version writes.
 func Events() []Event {
 	return []Event{
-		LogStarted, VenueApplied, SignedIn, SignedOut, Previewed, ApprovalRaised, Approved, Claimed, Committed, Failed, Unknown,
+		LogStarted, VenueApplied, UserAdded, UserChanged, UserDisabled, Invited, PasskeyAdded, PasskeyRemoved, Granted, Revoked, Moved,
+		SignedIn, SignedOut, Previewed, ApprovalRaised, Approved, Claimed, Committed, Failed, Unknown,
 		Settled, Reopened, Replayed, Expired, Discarded, Superseded, Declined, Refused, RateLimited,
 	}
 }

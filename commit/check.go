@@ -89,12 +89,13 @@ func (a *attempt) checkPolicy(ctx context.Context) error {
 	if err := a.call.Allow(a.Kind.Scope); err != nil {
 		return err
 	}
-	return a.cfg.Store.View(ctx, a.checkDailyLimit)
+	return a.cfg.Store.View(ctx, a.checkRecord)
 }
 
-func (a *attempt) checkDailyLimit(l preview.Ledger) error {
-	if a.cfg.Limits.CommitsPerDay == 0 {
-		return nil
+// checkRecord applies the part of the policy that is stored: revocation, and the daily limit.
+func (a *attempt) checkRecord(l preview.Ledger) error {
+	if err := preview.Permit(l, a.call.Caller, a.Kind.Scope, a.cfg.Now()); err != nil || a.cfg.Limits.CommitsPerDay == 0 {
+		return err
 	}
 	made, err := l.CountCommits(a.call.Caller.User, a.cfg.Now().Add(-24*time.Hour))
 	if err != nil {
@@ -143,7 +144,7 @@ func (a *attempt) spend(ctx context.Context) error {
 		if err := a.closed(a.op.StateAt(now)); err != nil {
 			return err
 		}
-		if err := a.checkDailyLimit(tx); err != nil {
+		if err := a.checkRecord(tx); err != nil {
 			return err
 		}
 		if err := preview.Conflicts(tx, claimed, a.reading.Mark); err != nil {

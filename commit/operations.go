@@ -39,7 +39,7 @@ func (s *Service) Recent(ctx context.Context, caller policy.Caller) (ops []previ
 	// Side by side, so that one provider that hangs does not use up the call's time.
 	var wg sync.WaitGroup
 	for i, op := range ops {
-		if op.State.Unsettled() {
+		if op.State.Unsettled() || op.Decided {
 			wg.Go(func() { ops[i] = s.await(ctx, op) })
 		}
 	}
@@ -76,4 +76,23 @@ func (s *Service) Discard(ctx context.Context, caller policy.Caller, id string) 
 		}
 	}
 	return preview.Operation{}, inProgress(preview.Operation{ID: id})
+}
+
+// VoidOpen discards a user's open previews and releases their holds: those of
+// whose.Grant, or all if that is empty. whose.Client says who did it.
+func (s *Service) VoidOpen(ctx context.Context, whose policy.Caller, why string) error {
+	var open []preview.Operation
+	err := s.cfg.Store.View(ctx, func(l preview.Ledger) (err error) {
+		open, err = l.Open(whose.User)
+		return err
+	})
+	for _, op := range open {
+		if whose.Grant != "" && op.Caller.Grant != whose.Grant {
+			continue
+		}
+		if voidErr := s.previews.Void(ctx, op, preview.Discarded, whose, why); !errors.Is(voidErr, preview.ErrMoved) {
+			err = errors.Join(err, voidErr)
+		}
+	}
+	return err
 }

@@ -19,6 +19,12 @@ type Settings struct {
 	LogLevel  string   // debug, info, warn or error
 	Toolsets  []string // just "auto" or just "none"
 	Resy      Resy
+
+	PublicURL   string // the origin at which people reach `serve --http`; empty if unset
+	DatabaseURL string // a secret: PostgreSQL, in place of the data folder's SQLite file
+	HTTP        HTTP
+	ClientHosts []string // the hosts from which OAuth client metadata may be fetched
+	OIDC        OIDC
 }
 
 // Confirm says how long a preview lasts and how a commit is approved.

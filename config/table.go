@@ -38,7 +38,7 @@ var declared = []setting{
 	{
 		key: userKey, fallback: "local",
 		help: "the `name` of the user who calls over stdio",
-		set:  into(func(s *Settings) *string { return &s.User }, userName),
+		set:  into(func(s *Settings) *string { return &s.User }, ParseUserName),
 	},
 	{
 		key: "role", fallback: "staff",
@@ -109,6 +109,55 @@ var declared = []setting{
 	{
 		key: "providers.resy.requests_per_minute", fallback: "60",
 		set: into(func(s *Settings) *int { return &s.Resy.RequestsPerMinute }, limit),
+	},
+	{
+		key:  "public_url",
+		help: "the `URL` at which people reach this server, such as https://book.example.com",
+		set:  into(func(s *Settings) *string { return &s.PublicURL }, origin),
+	},
+	{
+		key: "database_url",
+		set: into(func(s *Settings) *string { return &s.DatabaseURL }, databaseURL),
+	},
+	{
+		key: "http.trusted_proxies", fallback: "0",
+		set: into(func(s *Settings) *int { return &s.HTTP.TrustedProxies }, limit),
+	},
+	{
+		key: "http.allowed_origins", list: true,
+		set: into(func(s *Settings) *[]string { return &s.HTTP.AllowedOrigins }, listOf(origin)),
+	},
+	{
+		key: "http.requests_per_minute", fallback: "300",
+		set: into(func(s *Settings) *int { return &s.HTTP.RequestsPerMinute }, limit),
+	},
+	{
+		key: "http.sessions", fallback: "auto",
+		set: into(func(s *Settings) *string { return &s.HTTP.Sessions }, oneOf("auto", "on", "off")),
+	},
+	{
+		key: "http.metrics_addr",
+		set: into(func(s *Settings) *string { return &s.HTTP.MetricsAddr }, listenAddress),
+	},
+	{
+		key: "oauth.client_hosts", fallback: "claude.ai,chatgpt.com", list: true,
+		set: into(func(s *Settings) *[]string { return &s.ClientHosts }, listOf(hostName)),
+	},
+	{
+		key: "oidc.issuer",
+		set: into(func(s *Settings) *string { return &s.OIDC.Issuer }, issuer),
+	},
+	{
+		key: "oidc.client_id",
+		set: into(func(s *Settings) *string { return &s.OIDC.ClientID }, asItIs),
+	},
+	{
+		key: "oidc.client_secret",
+		set: into(func(s *Settings) *string { return &s.OIDC.ClientSecret }, asItIs),
+	},
+	{
+		key: "oidc.sign_up", fallback: "off",
+		set: into(func(s *Settings) *bool { return &s.OIDC.SignUp }, onOff),
 	},
 }
 

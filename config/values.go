@@ -80,7 +80,8 @@ func limit(text string) (int, error) {
 	return int(n), nil
 }
 
-func userName(text string) (string, error) {
+// ParseUserName returns a user's name as it is stored.
+func ParseUserName(text string) (string, error) {
 	// Line breaks and direction marks could disguise a name in the audit log.
 	hidden := strings.ContainsFunc(text, unicode.IsControl) || providers.CleanText(text) != text
 	if text == "" || hidden || utf8.RuneCountInString(text) > maxUser {

@@ -16,13 +16,14 @@ func ParseRole(s string) (Role, error) { return parse(s, "role", []Role{Guest, S
 
 // Caller is who makes a call, and through what.
 type Caller struct {
-	User   string // the user's opaque id
-	Grant  string // what a confirm token is tied to beside the user, such as "stdio"
-	Client string // the program that calls; on stdio, the name that it gives itself
-	Role   Role
-	Tier   Tier
-	Forms  bool // the client can show the person a form
-	Mode   Mode // what happens when it cannot
+	User    string // the user's opaque id
+	Grant   string // what a confirm token is tied to beside the user, such as "stdio"
+	Client  string // the program that calls; on stdio, the name that it gives itself
+	Role    Role
+	Tier    Tier
+	Profile bool // has profile:read and profile:write, which are granted apart from tiers
+	Forms   bool // the client can show the person a form
+	Mode    Mode // what happens when it cannot
 }
 
 // Actor returns the caller as providers know it.
@@ -38,6 +39,24 @@ func (c Caller) Allow(scope Scope) error {
 	return providers.Refuse(providers.Forbidden,
 		"This needs the %s tier (scope %s), and this connection has %s.", scope.Tier(), scope, c.Tier).
 		Then("Tell the person. Only they can raise it: %s", HowToRaise(scope.Tier()))
+}
+
+// Standing is what is on record for a user and a grant at one moment.
+type Standing struct {
+	Ceiling Tier // "" if the user has none
+	CutOff  bool // the user is disabled, or the grant is revoked or expired
+}
+
+// Apply returns the caller as far as their standing lets them go.
+func (s Standing) Apply(c Caller) (Caller, error) {
+	if s.CutOff {
+		return c, providers.Refuse(providers.Forbidden, "This user or connection has been cut off.").
+			Then("Tell the person. They can connect again, or ask whoever runs this server.")
+	}
+	if s.Ceiling != "" {
+		c.Tier = Lowest(c.Tier, s.Ceiling)
+	}
+	return c, nil
 }
 
 // HowToRaise says how a person gets a tier.

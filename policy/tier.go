@@ -27,6 +27,14 @@ func Tiers() []Tier { return slices.Clone(tiers) }
 // ParseTier reads a tier's name.
 func ParseTier(s string) (Tier, error) { return parse(s, "tier", tiers) }
 
+// Lowest returns the lower of two tiers. One that is not known is lower than any.
+func Lowest(a, b Tier) Tier {
+	if slices.Index(tiers, b) < slices.Index(tiers, a) {
+		return b
+	}
+	return a
+}
+
 // Scope is the right to use one group of tools.
 type Scope string
 

@@ -34,6 +34,19 @@ func (c *Call) Allow(scope policy.Scope) error {
 	return c.overRate
 }
 
+// Permit refuses a caller who has been cut off or capped since their call was
+// authenticated. Inside a transaction, nothing gets past a revocation.
+func Permit(l Ledger, caller policy.Caller, scope policy.Scope, now time.Time) error {
+	standing, err := l.Standing(caller.User, caller.Grant, now)
+	if err != nil {
+		return err
+	}
+	if caller, err = standing.Apply(caller); err != nil {
+		return err
+	}
+	return caller.Allow(scope)
+}
+
 // Refuse logs a refusal and returns it as the caller should see it. op is the
 // operation that it is about, or the zero value.
 func (c *Call) Refuse(ctx context.Context, op Operation, err error) *providers.Error {

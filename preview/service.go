@@ -95,6 +95,9 @@ func (s *Service) preview(ctx context.Context, caller policy.Caller, kind Kind, 
 	}
 	var superseded []Operation
 	err = s.cfg.Store.Update(ctx, func(tx Tx) (err error) {
+		if err := Permit(tx, caller, kind.Scope, p.now); err != nil {
+			return err
+		}
 		superseded, err = p.store(tx, op)
 		return err
 	})

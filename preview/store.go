@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/bookgate/bookgate/audit"
+	"github.com/bookgate/bookgate/policy"
 )
 
 // Errors of a [Store].
@@ -47,6 +48,11 @@ type Ledger interface {
 	// CommittedOnAccounts returns a user's committed operations on personal
 	// accounts that were claimed after a time, oldest first.
 	CommittedOnAccounts(user string, since time.Time) ([]Operation, error)
+
+	// Standing returns what is on record for a user and a grant.
+	Standing(user, grant string, now time.Time) (policy.Standing, error)
+	// Open returns a user's previewed operations.
+	Open(user string) ([]Operation, error)
 
 	// CountHolds counts a user's open and unsettled operations that hold a slot.
 	CountHolds(user string, now time.Time) (int, error)

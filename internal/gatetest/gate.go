@@ -92,7 +92,7 @@ func (g *Gate) Apply(yaml string) house.Applied {
 
 // Guest returns a caller with the full tier, whose client has no forms.
 func Guest(name string) policy.Caller {
-	return policy.Caller{User: "u_" + name, Grant: "stdio", Client: "test", Role: policy.Guest, Tier: policy.Full, Mode: policy.ModeAskUser}
+	return policy.Caller{User: "u_" + name, Grant: "stdio", Client: "test", Role: policy.Guest, Tier: policy.Full, Profile: true, Mode: policy.ModeAskUser}
 }
 
 // Kind returns the kind of write "create", "update", "cancel" or "delete".

@@ -11,6 +11,7 @@ import (
 
 	"github.com/bookgate/bookgate/commit"
 	"github.com/bookgate/bookgate/config"
+	"github.com/bookgate/bookgate/internal/accounts"
 	"github.com/bookgate/bookgate/internal/catalog"
 	"github.com/bookgate/bookgate/internal/masterkey"
 	"github.com/bookgate/bookgate/internal/store"
@@ -45,6 +46,7 @@ type Gateway struct {
 	Catalog   catalog.Catalog
 	Previews  *preview.Service
 	Commits   *commit.Service
+	Accounts  *accounts.Accounts
 }
 
 // Open opens the data folder, and creates it on a first start.
@@ -78,6 +80,7 @@ func Open(ctx context.Context, o Options) (*Gateway, error) {
 	g.Catalog = catalog.Catalog{Providers: cfg.Providers, Ledger: cfg.Store, Now: o.Now}
 	g.Previews = preview.New(cfg)
 	g.Commits = commit.New(g.Previews)
+	g.Accounts = &accounts.Accounts{DB: db, Commits: g.Commits, Cap: o.Settings.Access, Now: o.Now}
 	return g, nil
 }
 
@@ -90,7 +93,7 @@ func MasterKey(s config.Settings) masterkey.Source {
 func (g *Gateway) StdioCaller(ctx context.Context) (policy.Caller, error) {
 	s := g.Settings
 	id, err := g.DB.UserID(ctx, s.User)
-	return policy.Caller{User: id, Grant: "stdio", Role: s.Role, Tier: s.Access, Mode: s.Confirm.Mode}, err
+	return policy.Caller{User: id, Grant: "stdio", Role: s.Role, Tier: s.Access, Profile: true, Mode: s.Confirm.Mode}, err
 }
 
 // Close finishes the writes that were claimed, then closes the database.

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/bookgate/bookgate/audit"
@@ -14,18 +15,24 @@ import (
 
 // The purposes of keys. No key serves two.
 const (
-	tokenPurpose = "token"
-	formPurpose  = "form"
-	auditPurpose = "audit"
-	vaultPurpose = "vault"
+	tokenPurpose   = "token"
+	formPurpose    = "form"
+	auditPurpose   = "audit"
+	vaultPurpose   = "vault"
+	oauthPurpose   = "oauth"
+	pagePurpose    = "page"
+	sessionPurpose = "session"
 )
 
 // Keys are the stored keys, unwrapped.
 type Keys struct {
-	Token preview.TokenKeys
-	Form  []byte // signs the state that a client returns with a form's answer
-	Audit audit.PublicKey
-	Vault []byte // encrypts sign-ins; nil in a database older than the vault, until [DB.Unlock]
+	Token   preview.TokenKeys
+	Form    []byte // signs the state that a client returns with a form's answer
+	Audit   audit.PublicKey
+	Vault   []byte // encrypts sign-ins
+	OAuth   []byte // signs access tokens
+	Page    []byte // signs what a browser carries between pages
+	Session []byte // ties an MCP session's id to its caller
 }
 
 type wrappedKey struct {
@@ -44,22 +51,17 @@ func (t *Tx) wrappedKeys() ([]wrappedKey, error) {
 }
 
 // Unlock is [DB.UnlockExisting], except that on a new database it first makes
-// the keys and starts the log, and that it gives an older one its vault key.
+// the keys and starts the log.
 func (db *DB) Unlock(ctx context.Context, source masterkey.Source, now time.Time) (Keys, error) {
-	keys, err := db.UnlockExisting(ctx, source)
-	switch {
-	case errors.Is(err, errNoKeys):
-		err = db.Write(ctx, func(tx *Tx) error {
-			if stored, err := tx.wrappedKeys(); err != nil || len(stored) > 0 {
-				return err // another process was first
-			}
-			return tx.begin(source, now)
-		})
-	case err == nil && keys.Vault == nil:
-		err = db.Write(ctx, func(tx *Tx) error { return tx.addVaultKey(source) })
-	default:
+	if keys, err := db.UnlockExisting(ctx, source); !errors.Is(err, errNoKeys) {
 		return keys, err
 	}
+	err := db.Write(ctx, func(tx *Tx) error {
+		if stored, err := tx.wrappedKeys(); err != nil || len(stored) > 0 {
+			return err // another process was first
+		}
+		return tx.begin(source, now)
+	})
 	if err != nil {
 		return Keys{}, err
 	}
@@ -107,6 +109,12 @@ func (db *DB) unwrap(master *masterkey.Key, stored []wrappedKey) (Keys, error) {
 			keys.Form = key
 		case vaultPurpose:
 			keys.Vault = key
+		case oauthPurpose:
+			keys.OAuth = key
+		case pagePurpose:
+			keys.Page = key
+		case sessionPurpose:
+			keys.Session = key
 		case auditPurpose:
 			if db.auditKey, err = audit.NewKey(key); err != nil {
 				return Keys{}, err
@@ -114,7 +122,8 @@ func (db *DB) unwrap(master *masterkey.Key, stored []wrappedKey) (Keys, error) {
 			keys.Audit = db.auditKey.Public()
 		}
 	}
-	if len(keys.Token) == 0 || keys.Form == nil || db.auditKey == nil {
+	if len(keys.Token) == 0 || db.auditKey == nil ||
+		slices.ContainsFunc([][]byte{keys.Form, keys.Vault, keys.OAuth, keys.Page, keys.Session}, func(key []byte) bool { return key == nil }) {
 		return Keys{}, errKeysGone
 	}
 	return keys, nil
@@ -136,7 +145,7 @@ func (t *Tx) begin(source masterkey.Source, now time.Time) error {
 	if err != nil {
 		return err
 	}
-	for _, purpose := range []string{tokenPurpose, formPurpose, auditPurpose, vaultPurpose} {
+	for _, purpose := range []string{tokenPurpose, formPurpose, auditPurpose, vaultPurpose, oauthPurpose, pagePurpose, sessionPurpose} {
 		key, err := t.addKey(master, purpose)
 		if err != nil {
 			return err
@@ -150,20 +159,6 @@ func (t *Tx) begin(source masterkey.Source, now time.Time) error {
 		}
 	}
 	return t.Log(audit.Record{Entry: audit.Entry{Time: now, Event: audit.LogStarted, Outcome: audit.OK}})
-}
-
-// addVaultKey makes the vault's key, unless another process was first. Should
-// an earlier one have been removed, what it sealed is lost, and a login mends that.
-func (t *Tx) addVaultKey(source masterkey.Source) error {
-	var exists bool
-	if err := t.Get(`SELECT EXISTS (SELECT 1 FROM keys WHERE purpose = $1)`, Args{vaultPurpose}, &exists); err != nil || exists {
-		return err
-	}
-	master, err := source.Load()
-	if err == nil {
-		_, err = t.addKey(master, vaultPurpose)
-	}
-	return err
 }
 
 // addKey makes and stores the first key of a purpose.

@@ -4,6 +4,9 @@ import (
 	"context"
 	"crypto/rand"
 	"strings"
+	"time"
+
+	"github.com/bookgate/bookgate/policy"
 )
 
 const userQuery = `SELECT id FROM users WHERE name = $1`
@@ -32,4 +35,17 @@ func (db *DB) UserName(ctx context.Context, id string) (name string, err error) 
 		return "", nil
 	}
 	return name, err
+}
+
+// Standing implements [preview.Ledger]. The grant of stdio has no row, and cannot be revoked.
+func (t *Tx) Standing(user, grant string, now time.Time) (s policy.Standing, err error) {
+	var disabled, ended int
+	err = t.Get(`SELECT u.ceiling, u.disabled,
+			(SELECT count(*) FROM grants g WHERE g.id = $2 AND (g.revoked_at <> 0 OR g.expires_at BETWEEN 1 AND $3))
+		FROM users u WHERE u.id = $1`, Args{user, grant, Millis(now)}, &s.Ceiling, &disabled, &ended)
+	if IsNoRow(err) {
+		return s, nil
+	}
+	s.CutOff = disabled+ended > 0
+	return s, err
 }

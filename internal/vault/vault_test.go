@@ -109,11 +109,3 @@ func TestAForgottenRowLeavesTheDiskWhileServersRun(t *testing.T) {
 	gt.Must(t, err)
 	gt.Equal(t, "on disk afterwards", onDisk(), false)
 }
-
-func TestADatabaseOlderThanTheVaultGetsOneKey(t *testing.T) {
-	t.Parallel()
-	g := gt.Open(t)
-	alter(t, g, `DELETE FROM keys WHERE purpose = 'vault'`)
-	gt.Must(t, vaultOf(g.Twin(nil), "one").Put(t.Context(), "ada", "secret"))
-	gt.Equal(t, "after another start", get(t, vaultOf(g.Twin(nil), "one"), "ada"), "secret")
-}
