@@ -21,3 +21,10 @@ CREATE TABLE grants (
 ) STRICT;
 CREATE INDEX grants_by_user ON grants (user_id, created_at);
 CREATE UNIQUE INDEX grants_by_secret ON grants (secret_hash) WHERE secret_hash <> '';
+
+-- How the latest `serve --http` was started.
+CREATE TABLE served (
+    id         INTEGER PRIMARY KEY CHECK (id = 1),
+    public_url TEXT NOT NULL,
+    access     TEXT NOT NULL
+) STRICT;
