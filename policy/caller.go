@@ -18,13 +18,19 @@ func ParseRole(s string) (Role, error) { return parse(s, "role", []Role{Guest, S
 type Caller struct {
 	User    string // the user's opaque id
 	Grant   string // what a confirm token is tied to beside the user, such as "stdio"
-	Client  string // the program that calls; on stdio, the name that it gives itself
+	Client  string // the program that calls; on stdio, the name that it gives itself, and over HTTP who it proved to be
 	Role    Role
 	Tier    Tier
 	Profile bool // has profile:read and profile:write, which are granted apart from tiers
 	Forms   bool // the client can show the person a form
 	Mode    Mode // what happens when it cannot
 }
+
+// StdioGrant is the grant of the user whom a server on stdio acts for.
+const StdioGrant = "stdio"
+
+// Hosted reports whether the caller has a key or an OAuth connection, and so no say in the server's settings.
+func (c Caller) Hosted() bool { return c.Grant != "" && c.Grant != StdioGrant }
 
 // Actor returns the caller as providers know it.
 func (c Caller) Actor() providers.Actor {
@@ -38,7 +44,7 @@ func (c Caller) Allow(scope Scope) error {
 	}
 	return providers.Refuse(providers.Forbidden,
 		"This needs the %s tier (scope %s), and this connection has %s.", scope.Tier(), scope, c.Tier).
-		Then("Tell the person. Only they can raise it: %s", HowToRaise(scope.Tier()))
+		Then("Tell the person. Only they can raise it: %s", c.HowToRaise(scope.Tier()))
 }
 
 // Standing is what is on record for a user and a grant at one moment.
@@ -59,7 +65,10 @@ func (s Standing) Apply(c Caller) (Caller, error) {
 	return c, nil
 }
 
-// HowToRaise says how a person gets a tier.
-func HowToRaise(to Tier) string {
+// HowToRaise says how the person behind the caller gets a tier.
+func (c Caller) HowToRaise(to Tier) string {
+	if c.Hosted() {
+		return "connect again and choose " + string(to) + " on the consent page, or ask whoever runs this server for that tier."
+	}
 	return "set --access " + string(to) + " in the client's entry for bookgate, as `bookgate connect` does, and restart the client."
 }

@@ -12,30 +12,57 @@ import (
 
 	"github.com/bookgate/bookgate/config"
 	"github.com/bookgate/bookgate/internal/gateway"
+	"github.com/bookgate/bookgate/internal/hosting"
 	"github.com/bookgate/bookgate/internal/tools"
 	"github.com/bookgate/bookgate/policy"
 )
 
 func serveCommand() *cobra.Command {
 	var samples bool
+	var addr string
 	cmd := &cobra.Command{
 		Use:   "serve",
-		Short: "Serve MCP on standard input and output",
-		Long:  "Serve MCP on standard input and output. An MCP client starts this itself: see `bookgate connect`.",
-		Args:  noArgs,
+		Short: "Serve MCP on standard input and output, or over HTTP",
+		Long: "Serve MCP on standard input and output. An MCP client starts this itself: see `bookgate connect`.\n\n" +
+			"With --http, serve many users at /mcp, each with an API key or an OAuth sign-in. Then --access is the most that any of them can have.",
+		Args: noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return withGateway(cmd, samples, func(g *gateway.Gateway) error { return serve(cmd, g) })
+			if cmd.Flags().Changed("http") {
+				return serveHTTP(cmd, samples, addr)
+			}
+			return withGateway(cmd, samples, func(g *gateway.Gateway) error { return serveStdio(cmd, g) })
 		},
 	}
 	config.AddFlags(cmd.Flags())
 	cmd.Flags().BoolVar(&samples, "demo", false, "also offer three sample restaurants")
+	cmd.Flags().StringVar(&addr, "http", "", "serve over HTTP at this `address`, such as 127.0.0.1:8080")
 	complete(cmd, "access", policy.Tiers())
 	complete(cmd, "role", []policy.Role{policy.Guest, policy.Staff})
 	complete(cmd, "confirm-mode", []policy.Mode{policy.ModeAskUser, policy.ModeAuto, policy.ModeRefuse})
 	return cmd
 }
 
-func serve(cmd *cobra.Command, g *gateway.Gateway) error {
+func serveHTTP(cmd *cobra.Command, samples bool, addr string) error {
+	// Checked first, so that a mistake leaves no new data folder behind.
+	settings, err := config.Load(cmd.Flags())
+	if err != nil {
+		return err
+	}
+	if err := hosting.CheckAddress(addr, settings.PublicURL); err != nil {
+		return err
+	}
+	return withGateway(cmd, samples, func(g *gateway.Gateway) error {
+		server, err := hosting.Listen(cmd.Context(), g, addr)
+		if err != nil {
+			return err
+		}
+		// A log collector that leaves must not kill a write that is half done.
+		signal.Ignore(syscall.SIGPIPE)
+		return server.Serve(cmd.Context())
+	})
+}
+
+func serveStdio(cmd *cobra.Command, g *gateway.Gateway) error {
 	ctx, stop := context.WithCancel(cmd.Context())
 	var background sync.WaitGroup
 	defer background.Wait()

@@ -69,17 +69,25 @@ func (f *Folder) Connect(c Client, words ...string) *Session {
 func (f *Folder) TryConnect(c Client, words ...string) (*Session, error) {
 	env, flags := splitWords(words)
 	cmd := f.Command(slices.Concat([]string{"BOOKGATE_ACCESS=full"}, env, []string{"serve"}, flags)...)
+	s, err := connect(f.t, transport.NewStdioWithOptions(f.Binary, nil, nil,
+		transport.WithCommandFunc(func(context.Context, string, []string, []string) (*exec.Cmd, error) { return cmd, nil })), c)
+	if err == nil {
+		s.Process = cmd.Process
+	}
+	return s, err
+}
+
+// connect shakes hands over a transport, and lists the tools.
+func connect(t testing.TB, wire transport.Interface, c Client) (*Session, error) {
 	options := []client.ClientOption{client.WithProtocolVersion(cmp.Or(c.Revision, Revisions[len(Revisions)-1]))}
 	if c.Form != nil {
 		options = append(options, client.WithElicitationHandler(c))
 	}
-	s := &Session{t: f.t, Client: client.NewClient(transport.NewStdioWithOptions(f.Binary, nil, nil,
-		transport.WithCommandFunc(func(context.Context, string, []string, []string) (*exec.Cmd, error) { return cmd, nil })), options...)}
+	s := &Session{t: t, Client: client.NewClient(wire, options...)}
 	if err := s.Start(context.Background()); err != nil {
 		return nil, err
 	}
-	s.Process = cmd.Process
-	f.t.Cleanup(func() { _ = s.Close() }) // some tests have killed it
+	t.Cleanup(func() { _ = s.Close() }) // some tests have killed the server
 
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	defer cancel()

@@ -37,12 +37,12 @@ func listBookings() tool {
 		description: "The bookings that this user may see, earliest first; by default live ones from today on. " +
 			"Call it to find the booking_id for a change or a cancellation.",
 	}, func(ctx context.Context, r *request, a listArgs) (listResult, error) {
-		page, err := r.gate.Catalog.Bookings(ctx, r.caller.Actor(), catalog.Listing{
+		page, err := r.bookings(ctx, catalog.Listing{
 			VenueID: a.VenueID, From: a.From, To: a.To, Text: a.Query, Status: a.Status, Cursor: a.Cursor, Limit: cmp.Or(a.Limit, usualPage),
 		})
 		result := listResult{
-			Bookings: view.Each(page.Bookings, view.OfBooking), NextCursor: page.Cursor, Unanswered: view.Each(page.Failures, unansweredOf),
-			Warnings: listOf(page.Warnings),
+			Bookings: view.Each(page.Bookings, r.booking), NextCursor: page.Cursor, Unanswered: view.Each(page.Failures, r.unansweredOf),
+			Warnings: r.warnings(page.Warnings),
 		}
 		if len(page.Failures) > 0 {
 			result.Next = someUnanswered[1:]
@@ -79,7 +79,10 @@ func getBooking() tool {
 		if err != nil {
 			return bookingResult{}, err
 		}
-		result := bookingResult{Booking: view.OfBooking(b), Warnings: listOf(warnings)}
+		if !r.caller.Sees(b, r.gate.Now()) {
+			return bookingResult{}, pastIsHidden()
+		}
+		result := bookingResult{Booking: r.booking(b), Warnings: r.warnings(warnings)}
 		if !a.History {
 			return result, nil
 		}
@@ -92,7 +95,7 @@ func getBooking() tool {
 			case b.Owner:
 				by = "the guest"
 			}
-			return change{Time: view.Instant(op.ClaimedAt, b.Zone), Kind: op.Kind, Summary: op.Plan.Summary, Approval: string(op.Approval), By: by}
+			return change{Time: view.Instant(op.ClaimedAt, b.Zone), Kind: op.Kind, Summary: r.summary(op), Approval: string(op.Approval), By: by}
 		})
 		return result, err
 	})

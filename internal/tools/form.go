@@ -21,7 +21,10 @@ import (
 const (
 	// maxDialogs is well below the number of workers, since in the older
 	// revisions each open form holds one, and other calls must still get through.
-	maxDialogs   = 64
+	maxDialogs = 64
+	// Over HTTP each open form holds a request, and its answer needs another.
+	maxHostedDialogs, maxDialogsPerUser = 256, 8
+
 	dialogWait   = 2 * time.Second
 	confirmField = "confirm"
 )
@@ -40,7 +43,7 @@ func (f *form) ask(ctx context.Context, op preview.Operation) (bool, error) {
 	state := f.state(op)
 	answer := server.ElicitationResponse(f.params.InputResponses, confirmField)
 	if answer == nil || !hmac.Equal([]byte(f.params.RequestState), []byte(state)) {
-		f.question = server.NewInputRequestBuilder(state).Elicit(confirmField, formFor(op, op.ExpiresAt)).ToolResult()
+		f.question = server.NewInputRequestBuilder(state).Elicit(confirmField, f.paramsFor(op, op.ExpiresAt)).ToolResult()
 		return false, commit.ErrAsked
 	}
 	return readAnswer(answer)
@@ -58,21 +61,23 @@ func (f *form) state(op preview.Operation) string {
 // askAndWait sends the question itself. The library's bridge for the older
 // revisions would wait for the answer with no deadline.
 func (f *form) askAndWait(ctx context.Context, op preview.Operation) (bool, error) {
-	select {
-	case f.dialogs <- struct{}{}:
-		defer func() { <-f.dialogs }()
-	case <-time.After(dialogWait):
+	release, ok := f.dialogs.Take(ctx, f.caller.User, dialogWait)
+	if !ok {
 		return false, providers.Refuse(providers.ApprovalRequired, "Too many confirmation forms are open to show another.").
 			Then("Let the person answer those, then repeat this call. The token is still good.")
 	}
+	defer release()
 	now := f.gate.Now()
 	wait := min(f.gate.Settings.Confirm.FormTimeout, op.ExpiresAt.Sub(now))
 	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
-	answer, err := f.mcp.RequestElicitation(ctx, mcp.ElicitationRequest{Params: formFor(op, now.Add(wait))})
+	defer context.AfterFunc(f.stopping, cancel)()
+	answer, err := f.mcp.RequestElicitation(ctx, mcp.ElicitationRequest{Params: f.paramsFor(op, now.Add(wait))})
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		return false, unconfirmed("The confirmation form was not answered in time.")
+	case err != nil && f.stopping.Err() != nil:
+		return false, unconfirmed("The server had to stop before the confirmation form was answered.")
 	case errors.Is(err, context.Canceled):
 		return false, unconfirmed("The client gave up the call before the confirmation form was answered.")
 	case err != nil:
@@ -104,10 +109,10 @@ func unconfirmed(what string) *providers.Error {
 			"If they saw no form, the setting confirm.clients lets this client confirm in chat instead.")
 }
 
-// formFor states its own deadline, since a client is not told when that passes.
-func formFor(op preview.Operation, answerBy time.Time) mcp.ElicitationParams {
+// paramsFor states its own deadline, since a client is not told when that passes.
+func (f *form) paramsFor(op preview.Operation, answerBy time.Time) mcp.ElicitationParams {
 	plan := op.Plan
-	subject, terms := plan.Subject(), plan.Terms()
+	subject, terms := f.caller.Mask(plan.Subject()), plan.Terms()
 	lines := []string{plan.Summary, ""}
 	add := func(label, text string) {
 		// On one line, so that nobody's text can pose as a line of ours.

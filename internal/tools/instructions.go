@@ -27,10 +27,11 @@ var tierAllows = map[policy.Tier]string{
 	policy.Full: "it can book, change, cancel and delete",
 }
 
-func instructions(tier policy.Tier) string {
+func instructions(caller policy.Caller) string {
+	tier := caller.Tier
 	text := fmt.Sprintf("%s\nThis connection has the %s tier: %s.", rules, tier, tierAllows[tier])
 	if tier == policy.Full {
 		return text
 	}
-	return text + " The tiers are read, book, edit and full, and only the person can raise it: " + policy.HowToRaise("TIER")
+	return text + " The tiers are read, book, edit and full, and only the person can raise it: " + caller.HowToRaise("TIER")
 }

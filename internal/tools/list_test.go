@@ -130,7 +130,7 @@ func TestTheToolsFitAModelsContext(t *testing.T) {
 
 func TestInstructionsAreShortAndNameTheTier(t *testing.T) {
 	for _, tier := range policy.Tiers() {
-		text := instructions(tier)
+		text := instructions(policy.Caller{Tier: tier})
 		if len(text) >= cutOff {
 			t.Errorf("the instructions at %s have %d bytes", tier, len(text))
 		}

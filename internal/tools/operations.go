@@ -2,7 +2,7 @@ package tools
 
 import (
 	"context"
-	"time"
+	"slices"
 
 	"github.com/bookgate/bookgate/commit"
 	"github.com/bookgate/bookgate/internal/view"
@@ -27,18 +27,18 @@ type operationView struct {
 	Problem  *trouble            `json:"problem,omitempty" jsonschema:"While it is committing, unknown or failed."`
 }
 
-func operationViewOf(op preview.Operation, now time.Time) operationView {
-	zone, state := op.Plan.Subject().Zone, op.StateAt(now)
+func (r *request) operationViewOf(op preview.Operation) operationView {
+	zone, state := op.Plan.Subject().Zone, op.StateAt(r.gate.Now())
 	v := operationView{
-		ID: op.ID, Kind: op.Kind, State: string(state), Summary: op.Plan.Summary, CreatedAt: view.Instant(op.CreatedAt, zone),
-		Approval: string(op.Approval), Problem: troubleOf(commit.Trouble(op)),
+		ID: op.ID, Kind: op.Kind, State: string(state), Summary: r.summary(op), CreatedAt: view.Instant(op.CreatedAt, zone),
+		Approval: string(op.Approval), Problem: r.troubleOf(commit.Trouble(op)),
 	}
 	if state == preview.Previewed {
 		v.ExpiresAt = view.Instant(op.ExpiresAt, zone)
 	}
 	if op.Receipt != nil {
-		v.Booking, v.charge = new(view.OfBooking(op.Receipt.Booking)), chargeOf(op.Receipt.Charge)
-		v.Warnings = op.Receipt.Warnings
+		v.Booking, v.charge = new(r.booking(op.Receipt.Booking)), chargeOf(op.Receipt.Charge)
+		v.Warnings = r.warnings(op.Receipt.Warnings)
 	}
 	return v
 }
@@ -73,12 +73,16 @@ func getOperation() tool {
 	}, func(ctx context.Context, r *request, a operationArgs) (operationResult, error) {
 		if a.OperationID != "" {
 			op, err := r.gate.Commits.Operation(ctx, r.caller, a.OperationID)
-			v := operationViewOf(op, r.gate.Now())
+			if err == nil && !r.seesOperation(op) {
+				err = pastIsHidden()
+			}
+			v := r.operationViewOf(op)
 			return operationResult{operationView: v, Next: v.next()}, err
 		}
 		ops, err := r.gate.Commits.Recent(ctx, r.caller)
+		ops = slices.DeleteFunc(ops, func(op preview.Operation) bool { return !r.seesOperation(op) })
 		return operationResult{
-			Operations: view.Each(ops, func(op preview.Operation) operationView { return operationViewOf(op, r.gate.Now()) }),
+			Operations: view.Each(ops, r.operationViewOf),
 			Next:       "Only state committed means done. For one that is committing or unknown, tell the person so, and book nothing else for that time.",
 		}, err
 	})
@@ -100,7 +104,10 @@ func discardPreview() tool {
 			"It never cancels a booking.",
 	}, func(ctx context.Context, r *request, a discardArgs) (discardResult, error) {
 		op, err := r.gate.Commits.Discard(ctx, r.caller, a.OperationID)
-		v := operationViewOf(op, r.gate.Now())
+		if err == nil && !r.seesOperation(op) {
+			err = pastIsHidden()
+		}
+		v := r.operationViewOf(op)
 		result := discardResult{operationView: v, Next: v.next()}
 		if op.State.Claimed() {
 			result.Warnings = append(result.Warnings, providers.Warning{

@@ -169,7 +169,7 @@ func reference(t *testing.T) string {
 	gt.Must(t, err)
 	var text strings.Builder
 	gt.Must(t, page.Execute(&text, map[string]any{
-		"Tiers": tiers, "Tools": entries, "Shapes": shapes, "MaxText": usualMaxText, "MaxMiB": maxMessage >> 20, "MostSlots": mostSlots,
+		"Tiers": tiers, "Tools": entries, "Shapes": shapes, "MaxText": usualMaxText, "MaxMiB": MaxMessage >> 20, "MostSlots": mostSlots,
 	}))
 	return text.String()
 }

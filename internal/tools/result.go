@@ -45,25 +45,25 @@ type refusal struct {
 	Preview      *previewResult `json:"preview,omitempty"`
 }
 
-func refusalOf(err error) refusal {
+func (r *request) refusalOf(err error) refusal {
 	e := providers.AsError(err)
-	r := refusal{
-		Code: string(e.Code), Message: e.Message, Next: e.Next, OperationID: e.OperationID, BookingID: e.BookingID,
+	refused := refusal{
+		Code: string(e.Code), Message: e.Message, Next: r.advice(e.Next), OperationID: e.OperationID, BookingID: e.BookingID,
 		Summary: e.Summary, Link: e.Link, Alternatives: view.OfSlots(e.Alternatives),
 	}
 	if atCommit, ok := errors.AsType[*commit.Refusal](err); ok {
-		r.Replayed = atCommit.Replayed
+		refused.Replayed = atCommit.Replayed
 		if atCommit.Fresh != nil {
-			r.Preview = new(previewResultOf(*atCommit.Fresh))
+			refused.Preview = new(r.previewResultOf(*atCommit.Fresh))
 		}
 	}
-	return r
+	return refused
 }
 
 // refusalResult has no structured content: some clients check even an error's
 // against the output schema.
-func refusalResult(err error) *mcp.CallToolResult {
-	text, _ := encode(refusalOf(err)) // it holds only strings, numbers and structs of them
+func (r *request) refusalResult(err error) *mcp.CallToolResult {
+	text, _ := encode(r.refusalOf(err)) // it holds only strings, numbers and structs of them
 	return mcp.NewToolResultError(string(text))
 }
 
@@ -75,17 +75,9 @@ type trouble struct {
 	Link    string `json:"link,omitempty"`
 }
 
-func troubleOf(e *providers.Error) *trouble {
+func (r *request) troubleOf(e *providers.Error) *trouble {
 	if e == nil {
 		return nil
 	}
-	return &trouble{Code: string(e.Code), Message: e.Message, Next: e.Next, Link: e.Link}
-}
-
-// listOf makes a nil list empty, which JSON writes as [] and not as null.
-func listOf[T any](list []T) []T {
-	if list == nil {
-		return []T{}
-	}
-	return list
+	return &trouble{Code: string(e.Code), Message: e.Message, Next: r.advice(e.Next), Link: e.Link}
 }

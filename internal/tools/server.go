@@ -6,6 +6,8 @@
 //     error or panic reaches a client in its own words.
 //   - A tool above the caller's tier is not listed, and is refused and logged if called.
 //   - An answer to a form counts only if this server asked for it, for that operation.
+//   - Over HTTP the caller is whoever the request proved to be. Nothing that a
+//     client says, and no session, changes that or reaches another caller.
 package tools
 
 import (
@@ -20,20 +22,31 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"github.com/bookgate/bookgate/internal/gateway"
+	"github.com/bookgate/bookgate/internal/quota"
 	"github.com/bookgate/bookgate/policy"
+	"github.com/bookgate/bookgate/preview"
 	"github.com/bookgate/bookgate/providers"
 )
 
 // callTimeout keeps a call inside the minute after which clients give up on it.
 const callTimeout = 47 * time.Second
 
-// Server serves the tools to one caller.
+// Observer is told of each finished tool call. code is empty if it succeeded.
+type Observer func(tool string, code providers.Code, took time.Duration)
+
+// Server serves the tools. [NewServer] makes one for stdio, and [NewHTTP] wraps one for many callers.
 type Server struct {
-	gate    *gateway.Gateway
-	caller  policy.Caller
-	version string
-	mcp     *server.MCPServer
-	dialogs chan struct{} // one element for each form that is open
+	gate      *gateway.Gateway
+	version   string
+	publicURL string // empty on stdio
+	// identify returns who makes the request that a context belongs to.
+	identify func(context.Context) (policy.Caller, error)
+	observe  Observer
+	dialogs  *quota.Slots    // the forms that are open, by user
+	stopping context.Context // its end closes them
+
+	tools []tool
+	mcp   *server.MCPServer
 }
 
 // request is one tool call.
@@ -43,84 +56,99 @@ type request struct {
 	params mcp.CallToolParams
 }
 
-// NewServer returns a server for a caller, whose client it learns from each request.
+// NewServer returns a server for the stdio caller, whose client it learns from each request.
 func NewServer(gate *gateway.Gateway, caller policy.Caller, version string) (*Server, error) {
-	s := &Server{gate: gate, caller: caller, version: version, dialogs: make(chan struct{}, maxDialogs)}
-	all := allTools()
+	s := &Server{
+		gate: gate, version: version, observe: func(string, providers.Code, time.Duration) {},
+		dialogs: quota.NewSlots(maxDialogs, maxDialogs), stopping: context.Background(),
+	}
+	s.identify = func(ctx context.Context) (policy.Caller, error) { return s.stdioCaller(ctx, caller) }
+	return s, s.publish(&server.Hooks{})
+}
 
+// publish declares the tools to the library.
+func (s *Server) publish(hooks *server.Hooks, options ...server.ServerOption) error {
+	hooks.AddAfterInitialize(func(ctx context.Context, _ any, _ *mcp.InitializeRequest, hello *mcp.InitializeResult) {
+		hello.Instructions = instructions(s.reader(ctx))
+	})
+	hooks.AddAfterDiscover(func(ctx context.Context, _ any, _ *mcp.DiscoverRequest, hello *mcp.DiscoverResult) {
+		hello.Instructions = instructions(s.reader(ctx))
+	})
 	// The library's tool filter would also block calls, as "not found" and
 	// unlogged, and would keep a repeated commit from its outcome.
-	hooks := &server.Hooks{}
-	hooks.AddAfterListTools(func(_ context.Context, _ any, _ *mcp.ListToolsRequest, list *mcp.ListToolsResult) {
-		list.Tools = slices.DeleteFunc(slices.Clone(list.Tools), func(listed mcp.Tool) bool {
-			return !slices.ContainsFunc(all, func(t tool) bool { return t.name == listed.Name && caller.Tier.Has(t.scope) })
-		})
+	hooks.AddAfterListTools(func(ctx context.Context, _ any, _ *mcp.ListToolsRequest, list *mcp.ListToolsResult) {
+		list.Tools = s.toolsFor(ctx, s.reader(ctx), list.Tools)
 	})
-	s.mcp = server.NewMCPServer("bookgate", version,
-		server.WithToolCapabilities(false), server.WithInstructions(instructions(caller.Tier)), server.WithHooks(hooks))
+	s.mcp = server.NewMCPServer("bookgate", s.version, append(options, server.WithToolCapabilities(false), server.WithHooks(hooks))...)
 
-	openWorld := gate.Catalog.ReachesOutside(context.Background(), caller.Actor()) // house alone is a closed world
+	s.tools = allTools()
 	schemas := outputSchemas{}
-	for _, t := range all {
-		published, err := t.publish(openWorld, schemas)
+	for _, t := range s.tools {
+		published, err := t.publish(schemas)
 		if err != nil {
-			return nil, fmt.Errorf("declare the tool %s: %w", t.name, err)
+			return fmt.Errorf("declare the tool %s: %w", t.name, err)
 		}
 		s.mcp.AddTool(published, s.handler(t))
 	}
-	return s, nil
+	return nil
+}
+
+// reader returns whom to describe the server to. One who is cut off still gets
+// a description, since only a call's refusal can tell them why.
+func (s *Server) reader(ctx context.Context) policy.Caller {
+	caller, _ := s.identify(ctx)
+	return caller
+}
+
+// toolsFor returns those of the published tools that the caller's tier has.
+func (s *Server) toolsFor(ctx context.Context, caller policy.Caller, published []mcp.Tool) []mcp.Tool {
+	openWorld := s.gate.Catalog.ReachesOutside(ctx, caller.Actor()) // house alone is a closed world
+	listed := make([]mcp.Tool, 0, len(published))
+	for _, p := range published {
+		if slices.ContainsFunc(s.tools, func(t tool) bool { return t.name == p.Name && caller.Tier.Has(t.scope) }) {
+			p.Annotations.OpenWorldHint = &openWorld
+			listed = append(listed, p)
+		}
+	}
+	return listed
 }
 
 func (s *Server) handler(t tool) server.ToolHandlerFunc {
-	return func(ctx context.Context, call mcp.CallToolRequest) (result *mcp.CallToolResult, _ error) {
-		defer func() {
-			if r := recover(); r != nil {
-				s.gate.Log.Error().Str("tool", t.name).Str("panic", fmt.Sprint(r)).Bytes("stack", debug.Stack()).Msg("a tool panicked")
-				result = refusalResult(fmt.Errorf("panic: %v", r))
-			}
-		}()
-		r := &request{Server: s, caller: s.identify(ctx), params: call.Params}
-		timeout := callTimeout
-		if t.asks && r.caller.Forms {
-			timeout = max(timeout, s.gate.Settings.Confirm.FormTimeout+2*time.Second)
-		}
-		ctx, cancel := context.WithTimeout(ctx, timeout)
-		defer cancel()
-
-		started := time.Now()
-		result, err := t.run(ctx, r)
-		s.gate.Log.Debug().Str("tool", t.name).Str("code", string(providers.CodeOf(err))).Dur("took_ms", time.Since(started)).Msg("call")
+	return func(ctx context.Context, call mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		r, started := &request{Server: s, params: call.Params}, time.Now()
+		result, err := r.run(ctx, t)
+		code, took := providers.CodeOf(err), time.Since(started)
+		s.observe(t.name, code, took)
+		s.gate.Log.Debug().Str("tool", t.name).Str("code", string(code)).Dur("took_ms", took).Msg("call")
 		if err != nil {
-			return refusalResult(err), nil
+			result = r.refusalResult(err)
 		}
 		return result, nil
 	}
 }
 
-// identify completes the caller with what their client says of itself: in the
-// request from revision 2026-07-28 on, and before that in the handshake.
-func (s *Server) identify(ctx context.Context) policy.Caller {
-	var name string
-	var capabilities mcp.ClientCapabilities
-	if info := server.RequestProtocolInfoFromContext(ctx); info != nil && info.Modern {
-		if info.ClientInfo != nil {
-			name = info.ClientInfo.Name
+func (r *request) run(ctx context.Context, t tool) (_ *mcp.CallToolResult, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			r.gate.Log.Error().Str("tool", t.name).Str("panic", fmt.Sprint(cause)).Bytes("stack", debug.Stack()).Msg("a tool panicked")
+			err = fmt.Errorf("panic: %v", cause)
 		}
-		if info.ClientCapabilities != nil {
-			capabilities = *info.ClientCapabilities
-		}
-	} else if session, ok := server.ClientSessionFromContext(ctx).(server.SessionWithClientInfo); ok {
-		name, capabilities = session.GetClientInfo().Name, session.GetClientCapabilities()
+	}()
+	if r.caller, err = r.identify(ctx); err != nil {
+		return nil, r.gate.Previews.Enter(r.caller, t.name).Refuse(ctx, preview.Operation{}, err)
 	}
-	elicitation := capabilities.Elicitation
-	declaresForms := elicitation != nil && (elicitation.Form != nil || elicitation.URL == nil)
+	timeout := callTimeout
+	if t.asks && r.caller.Forms {
+		timeout = r.LongestCall()
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	return t.run(ctx, r)
+}
 
-	caller := s.caller
-	if caller.Client = providers.CleanName(name); caller.Client == "" {
-		caller.Client = "unnamed"
-	}
-	caller.Forms, caller.Mode = s.gate.Settings.Confirm.For(caller.Client, declaresForms)
-	return caller
+// LongestCall returns the time limit of a call that waits for a form.
+func (s *Server) LongestCall() time.Duration {
+	return max(callTimeout, s.gate.Settings.Confirm.FormTimeout+2*time.Second)
 }
 
 // arguments returns the call's arguments as they were sent.

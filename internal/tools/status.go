@@ -30,7 +30,7 @@ type statusResult struct {
 	Version   string           `json:"version"`
 	Tier      string           `json:"tier"`
 	Role      string           `json:"role"`
-	Client    string           `json:"client" jsonschema:"The name that this client gave."`
+	Client    string           `json:"client" jsonschema:"As the audit log names this client."`
 	Approval  string           `json:"approval" jsonschema:"What a booking needs here: auto, chat, or client (a form)."`
 	Today     string           `json:"today" jsonschema:"On the server's clock. get_venue gives a venue's own."`
 	Weekday   string           `json:"weekday"`
@@ -51,15 +51,15 @@ func getStatus() tool {
 			Version: r.version, Tier: string(r.caller.Tier), Role: string(r.caller.Role), Client: r.caller.Client,
 			Approval: string(r.caller.Needs(false)),
 			Today:    string(providers.DateOf(now)), Weekday: now.Weekday().String(), Now: now.Format(time.RFC3339),
-			Limits: limits(r.gate.Settings.Limits), Providers: view.Each(health, providerStatusOf),
+			Limits: limits(r.gate.Settings.Limits), Providers: view.Each(health, r.providerStatusOf),
 		}, err
 	})
 }
 
-func providerStatusOf(h catalog.Health) providerStatus {
+func (r *request) providerStatusOf(h catalog.Health) providerStatus {
 	s := providerStatus{
-		Name: h.Provider, Health: "ok", Problem: troubleOf(h.Problem),
-		FirstName: providers.CleanName(h.Account.FirstName), CardLast4: h.Account.CardLast4, Warnings: h.Account.Warnings,
+		Name: h.Provider, Health: "ok", Problem: r.troubleOf(h.Problem),
+		FirstName: providers.CleanName(h.Account.FirstName), CardLast4: h.Account.CardLast4, Warnings: r.warnings(h.Account.Warnings),
 	}
 	if !h.Account.Expires.IsZero() {
 		s.SignInEnds = h.Account.Expires.UTC().Format(time.RFC3339)

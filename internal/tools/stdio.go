@@ -17,7 +17,6 @@ import (
 )
 
 const (
-	maxMessage = 1 << 20
 	// With a full queue the library's reader runs a call itself, and can then
 	// never read the answer to that call's form. These are its largest sizes.
 	workers   = 100
@@ -61,7 +60,7 @@ func (l *lineWriter) Write(p []byte) (int, error) {
 	return l.w.Write(p)
 }
 
-// boundedLines passes on messages of at most maxMessage bytes, and answers a
+// boundedLines passes on messages of at most MaxMessage bytes, and answers a
 // longer one itself without ever holding it. The library has no limit.
 type boundedLines struct {
 	in      *bufio.Reader
@@ -88,7 +87,7 @@ func (b *boundedLines) next() (line []byte, err error) {
 	for err = bufio.ErrBufferFull; errors.Is(err, bufio.ErrBufferFull); {
 		var part []byte
 		part, err = b.in.ReadSlice('\n')
-		if line = append(line, part...); oversized == nil && len(line) > maxMessage {
+		if line = append(line, part...); oversized == nil && len(line) > MaxMessage {
 			oversized = &outline{}
 		}
 		if oversized != nil {
@@ -107,7 +106,7 @@ func (b *boundedLines) next() (line []byte, err error) {
 
 func (b *boundedLines) refuse(id mcp.RequestId) error {
 	reply, err := json.Marshal(mcp.NewJSONRPCError(id, mcp.INVALID_REQUEST,
-		fmt.Sprintf("The message is over the limit of %d MiB, and nothing was done. Send it again with shorter arguments.", maxMessage>>20), nil))
+		fmt.Sprintf("The message is over the limit of %d MiB, and nothing was done. Send it again with shorter arguments.", MaxMessage>>20), nil))
 	if err == nil {
 		_, err = b.out.Write(append(reply, '\n'))
 	}
@@ -161,7 +160,7 @@ func (o *outline) addToString(c byte) {
 }
 
 func (o *outline) keep(b ...byte) {
-	if o.depth <= 1 && len(o.kept) < maxMessage {
+	if o.depth <= 1 && len(o.kept) < MaxMessage {
 		o.kept = append(o.kept, b...)
 	}
 }

@@ -64,11 +64,11 @@ func simple[Args, Result any](t tool, answer func(context.Context, *request, Arg
 	return t
 }
 
-func (t tool) publish(openWorld bool, schemas outputSchemas) (published mcp.Tool, err error) {
+func (t tool) publish(schemas outputSchemas) (published mcp.Tool, err error) {
 	published = mcp.Tool{
 		Name: t.name, Title: t.title, Description: t.description,
 		Annotations: mcp.ToolAnnotation{
-			Title: t.title, ReadOnlyHint: &t.readOnly, DestructiveHint: &t.destructive, IdempotentHint: &t.idempotent, OpenWorldHint: &openWorld,
+			Title: t.title, ReadOnlyHint: &t.readOnly, DestructiveHint: &t.destructive, IdempotentHint: &t.idempotent,
 		},
 	}
 	if published.RawInputSchema, err = json.Marshal(t.params.schema()); err != nil {

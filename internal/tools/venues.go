@@ -45,8 +45,8 @@ type unanswered struct {
 	trouble
 }
 
-func unansweredOf(f catalog.Failure) unanswered {
-	return unanswered{Provider: f.Provider, trouble: *troubleOf(f.Reason)}
+func (r *request) unansweredOf(f catalog.Failure) unanswered {
+	return unanswered{Provider: f.Provider, trouble: *r.troubleOf(f.Reason)}
 }
 
 const someUnanswered = " Some providers did not answer, so this list may be incomplete: tell the person which."
@@ -66,11 +66,11 @@ func searchVenues() tool {
 		matches, failures, err := r.gate.Catalog.Search(ctx, r.caller.Actor(),
 			catalog.Search{Text: a.Query, Near: a.Near, Date: a.Date, Time: a.Time, PartySize: a.PartySize})
 		result := searchResult{
-			Unanswered: view.Each(failures, unansweredOf),
+			Unanswered: view.Each(failures, r.unansweredOf),
 			Next:       "Let the person choose a venue, then call check_availability for all its open slots.",
 		}
 		result.Venues = view.Each(matches, func(m catalog.Match) venueMatch {
-			match := venueMatch{venueHeading: headingOf(m.Venue), NoSlots: troubleOf(m.Why)}
+			match := venueMatch{venueHeading: headingOf(m.Venue), NoSlots: r.troubleOf(m.Why)}
 			if (a.Date != "" || a.Time != nil) && m.Why == nil {
 				match.Slots = view.OfSlots(m.Slots)
 			}
@@ -81,6 +81,8 @@ func searchVenues() tool {
 			result.Next += fmt.Sprintf(" A provider gives at most %d venues; a narrower query may find others.", catalog.MostVenues)
 		case len(matches) == 0 && a.Query+a.Near != "":
 			result.Next = "No venue matches. Try fewer words, or no query to list what there is."
+		case len(matches) == 0 && r.caller.Hosted():
+			result.Next = "This server offers no venue of its own. The person can sign in to Resy at " + r.accountPage() + ", or ask whoever runs it."
 		case len(matches) == 0:
 			result.Next = "No venue is set up. The person can add theirs with `bookgate venue apply FILE`, or start the server with --demo for samples."
 		}
@@ -164,7 +166,7 @@ func checkAvailability() tool {
 		case len(slots) == 0:
 			result.Next = "No table is open for that party then. Offer the person other times or another day."
 		case !r.caller.Tier.Has(policy.BookingsWrite):
-			result.Next = "Show the person the slots. This connection cannot book; they can " + policy.HowToRaise(policy.Book)
+			result.Next = "Show the person the slots. This connection cannot book; they can " + r.caller.HowToRaise(policy.Book)
 		}
 		if len(slots) > mostSlots {
 			result.Warnings = append(result.Warnings, providers.Warning{

@@ -45,22 +45,22 @@ type previewResult struct {
 	Next     string              `json:"next"`
 }
 
-func previewResultOf(p preview.Preview) previewResult {
+func (r *request) previewResultOf(p preview.Preview) previewResult {
 	plan := p.Plan
 	zone := plan.Subject().Zone
 	result := previewResult{
 		OperationID: p.ID, Summary: plan.Summary, ConfirmToken: p.Token, ExpiresAt: view.Instant(p.ExpiresAt, zone),
 		Hold: string(plan.Hold.Kind), charge: chargeOf(plan.Charge), Terms: view.OfTerms(plan.Terms(), zone),
-		Warnings: listOf(plan.Warnings), Next: afterPreview(p.Operation),
+		Warnings: r.warnings(plan.Warnings), Next: afterPreview(p.Operation),
 	}
 	if plan.Hold.Kind != providers.HoldNone {
 		result.HoldExpiresAt = new(view.Instant(plan.Hold.Until, zone))
 	}
 	if plan.Before != nil {
-		result.Before = new(view.OfBooking(*plan.Before))
+		result.Before = new(r.booking(*plan.Before))
 	}
 	if plan.After != nil {
-		result.After = new(view.OfBooking(*plan.After))
+		result.After = new(r.booking(*plan.After))
 	}
 	return result
 }
@@ -94,7 +94,12 @@ func previewTool(kind preview.Kind) tool {
 		if err != nil {
 			return nil, err
 		}
-		return successResult(previewResultOf(made))
+		if !r.seesOperation(made.Operation) {
+			// Only the plan tells which booking is meant. If this fails the preview expires, and nobody has its token.
+			_, _ = r.gate.Commits.Discard(ctx, r.caller, made.ID)
+			return nil, pastIsHidden()
+		}
+		return successResult(r.previewResultOf(made))
 	}
 	return t
 }
@@ -117,11 +122,11 @@ type commitResult struct {
 	Next     string              `json:"next"`
 }
 
-func commitResultOf(o commit.Outcome) commitResult {
+func (r *request) commitResultOf(o commit.Outcome) commitResult {
 	b := o.Receipt.Booking
 	result := commitResult{
 		OperationID: o.ID, State: string(o.State), Replayed: o.Replayed, Approval: string(o.Approval),
-		Booking: view.OfBooking(b), charge: chargeOf(o.Receipt.Charge), Warnings: listOf(o.Receipt.Warnings),
+		Booking: r.booking(b), charge: chargeOf(o.Receipt.Charge), Warnings: r.warnings(o.Receipt.Warnings),
 	}
 	switch {
 	case o.Replayed:
@@ -159,7 +164,7 @@ func commitTool(kind preview.Kind) tool {
 		case err != nil:
 			return nil, err
 		}
-		return successResult(commitResultOf(outcome))
+		return successResult(r.commitResultOf(outcome))
 	}
 	return t
 }

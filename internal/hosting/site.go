@@ -1,0 +1,31 @@
+package hosting
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/bookgate/bookgate/internal/gateway"
+	"github.com/bookgate/bookgate/internal/oauth"
+)
+
+// site is everything beside /mcp and the health checks.
+type site struct {
+	*http.ServeMux
+	oauth *oauth.Server
+}
+
+func newSite(gate *gateway.Gateway, publicURL string) (_ *site, err error) {
+	s := &site{ServeMux: http.NewServeMux()}
+	if s.oauth, err = oauth.New(oauth.Config{Gateway: gate, PublicURL: publicURL}); err != nil {
+		return nil, err
+	}
+	s.oauth.Mount(s.ServeMux)
+	return s, nil
+}
+
+func (s *site) signedIn(*http.Request) bool { return false }
+
+// sweep clears away expired codes, invitations and the like. They are refused by their time anyway.
+func (s *site) sweep(ctx context.Context) {
+	s.oauth.Sweep(ctx)
+}

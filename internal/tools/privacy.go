@@ -1,0 +1,79 @@
+package tools
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/bookgate/bookgate/internal/catalog"
+	"github.com/bookgate/bookgate/internal/view"
+	"github.com/bookgate/bookgate/preview"
+	"github.com/bookgate/bookgate/providers"
+)
+
+// Every booking and every stored summary reaches a result through this file,
+// which applies what policy lets the caller see.
+
+const needsProfile = "Past bookings are shown only to a connection that may use the dining profile."
+
+func pastIsHidden() error {
+	return providers.Refuse(providers.NotFound, "This connection sees no such booking. %s", needsProfile).
+		Then("Tell the person. They can connect again and allow the dining profile.")
+}
+
+func (r *request) booking(b providers.Booking) view.Booking { return view.OfBooking(r.caller.Mask(b)) }
+
+// summary is for an operation that is looked up. A preview's own summary is
+// shown whole: the commit needs it, and its contact details are the caller's arguments.
+func (r *request) summary(op preview.Operation) string {
+	if op.Plan.After == nil {
+		return op.Plan.Summary
+	}
+	return r.caller.MaskText(op.Plan.Summary, op.Plan.After.Guest)
+}
+
+// seesOperation never hides an unsettled one, which the person has to hear of.
+func (r *request) seesOperation(op preview.Operation) bool {
+	return op.State.Unsettled() || r.caller.Sees(op.Plan.Subject(), r.gate.Now())
+}
+
+// bookings lists those that the caller may see.
+func (r *request) bookings(ctx context.Context, l catalog.Listing) (catalog.Page, error) {
+	if r.caller.SeesPersonal() {
+		return r.gate.Catalog.Bookings(ctx, r.caller.Actor(), l)
+	}
+	today := providers.DateOf(r.gate.Now())
+	asksForPast := l.From != "" && l.From < today || l.To != "" && l.To < today
+	// Whatever began before this day is over in every time zone, and need not be read.
+	if earliest := today.AddDays(-2); asksForPast && l.From < earliest {
+		if l.From = earliest; l.To != "" && l.To < earliest {
+			l.From = l.To
+		}
+	}
+	page, err := r.comingBookings(ctx, l)
+	for i, w := range page.Warnings {
+		// The warning of an unsettled write ends with its summary, which get_operation gives masked.
+		page.Warnings[i].Message, _, _ = strings.Cut(w.Message, " It was: ")
+	}
+	if asksForPast {
+		page.Warnings = append(page.Warnings, providers.Warning{Code: "past_hidden", Message: needsProfile})
+	}
+	return page, err
+}
+
+// comingBookings reads on until a page hides nothing, since a cursor names the last booking of its page.
+func (r *request) comingBookings(ctx context.Context, l catalog.Listing) (catalog.Page, error) {
+	var kept []providers.Booking
+	now := r.gate.Now()
+	for {
+		page, err := r.gate.Catalog.Bookings(ctx, r.caller.Actor(), l)
+		read := len(page.Bookings)
+		seen := slices.DeleteFunc(page.Bookings, func(b providers.Booking) bool { return !r.caller.Sees(b, now) })
+		kept = append(kept, seen...)
+		if err != nil || page.Cursor == "" || len(seen) == read {
+			page.Bookings = kept
+			return page, err
+		}
+		l.Cursor, l.Limit = page.Cursor, l.Limit-len(seen)
+	}
+}
