@@ -18,6 +18,12 @@ func AddUserFlag(flags *pflag.FlagSet) {
 	addFlag(flags, d)
 }
 
+// AddPublicURLFlag adds --public-url alone, for a command that makes links to a hosted server.
+func AddPublicURLFlag(flags *pflag.FlagSet) {
+	d, _ := lookup("public_url")
+	addFlag(flags, d)
+}
+
 // AddFlags adds the flags of a server: all but --data-dir, which comes from
 // [AddDataDirFlag].
 func AddFlags(flags *pflag.FlagSet) {

@@ -22,7 +22,7 @@ func connectCommand() *cobra.Command {
 	var f connectFlags
 	cmd := &cobra.Command{
 		Use:   "connect CLIENT",
-		Short: "Set up an MCP client: " + strings.Join(connect.Clients(), ", "),
+		Short: "Set up an MCP client: " + strings.Join(connect.Clients(), ", ") + ", claude-ai",
 		Long: "Print the configuration with which a client starts this binary. With --write, merge it into the\n" +
 			"client's own file instead, keeping a backup and leaving other servers alone.\n\n" +
 			"Clients: " + strings.Join(connect.Clients(), ", ") + ".",
@@ -36,6 +36,7 @@ func connectCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&f.write, "write", false, "merge the configuration into the client's file")
 	cmd.Flags().StringVar(&f.file, "file", "", "the client's file, if it is not in the usual place")
 	complete(cmd, "access", policy.Tiers())
+	cmd.AddCommand(connectClaudeAICommand())
 	return cmd
 }
 
