@@ -49,7 +49,7 @@ func logout(cmd *cobra.Command) error {
 
 // forgetSignIn makes no data folder and no user just to find nothing there.
 func forgetSignIn(ctx context.Context, settings config.Settings) (forgot bool, err error) {
-	db, err := store.OpenExisting(ctx, settings.DataDir)
+	db, err := store.OpenExisting(ctx, gateway.Place(settings))
 	if errors.Is(err, store.ErrNoDatabase) {
 		return false, nil
 	}

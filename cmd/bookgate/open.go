@@ -46,7 +46,7 @@ func withFolder(cmd *cobra.Command, run func(folder) error) error {
 	if err != nil {
 		return err
 	}
-	db, err := store.OpenExisting(cmd.Context(), settings.DataDir)
+	db, err := store.OpenExisting(cmd.Context(), gateway.Place(settings))
 	if err != nil {
 		return err
 	}

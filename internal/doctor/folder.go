@@ -27,6 +27,8 @@ func (e *exam) checkFolder() Finding {
 	dir := e.settings.DataDir
 	info, err := os.Stat(dir)
 	switch {
+	case e.onPostgres() && (err == nil && info.IsDir() && !exposed(info) || errors.Is(err, fs.ErrNotExist)):
+		return found(OK, "With database_url, nothing is written to %s.", dir)
 	case errors.Is(err, fs.ErrNotExist):
 		if parent := nearestExisting(dir); !writable(parent) {
 			return found(Fail, "%s does not exist, and cannot be made in %s.", dir, parent).then("Choose another folder with --data-dir.")
@@ -39,7 +41,7 @@ func (e *exam) checkFolder() Finding {
 	}
 	database := filepath.Join(dir, "bookgate.db")
 	for _, path := range []string{dir, database, database + "-wal", database + "-shm"} {
-		if _, err := os.Stat(path); err == nil && !writable(path) {
+		if _, err := os.Stat(path); err == nil && !e.onPostgres() && !writable(path) {
 			return found(Fail, "You cannot write to %s.", path).then("Make yourself its owner, and make it writable.")
 		}
 	}
@@ -48,6 +50,8 @@ func (e *exam) checkFolder() Finding {
 	}
 	return found(OK, "%s can be written.", dir)
 }
+
+func (e *exam) onPostgres() bool { return e.settings.DatabaseURL != "" }
 
 func nearestExisting(path string) string {
 	for {
@@ -63,8 +67,12 @@ func (e *exam) checkDatabase(ctx context.Context) Finding {
 	if e.settings == nil {
 		return e.skipped()
 	}
-	db, err := store.Inspect(ctx, e.settings.DataDir)
+	db, err := store.Inspect(ctx, gateway.Place(*e.settings))
 	switch {
+	case errors.Is(err, store.ErrNoDatabase) && e.onPostgres():
+		e.fresh = true
+		return found(Warn, "Not set up yet: PostgreSQL answers, and its database is empty.").
+			then("Set master_key and start a server, or bring a data folder along with `bookgate database move`.")
 	case errors.Is(err, store.ErrNoDatabase):
 		e.fresh = true
 		if _, err := os.Stat(e.settings.DataDir); err != nil {
@@ -72,7 +80,7 @@ func (e *exam) checkDatabase(ctx context.Context) Finding {
 		}
 		return found(Warn, "Not set up yet: the data folder has no database.").then(firstStep)
 	case errors.Is(err, store.ErrOlder):
-		return found(Warn, "%v.", err).then("Back up the data folder. The next start upgrades it; then run this again.")
+		return found(Warn, "%v.", err).then("Make a backup. The next start upgrades it; then run this again.")
 	case err != nil:
 		return failure(err, fromBackup)
 	}
@@ -80,6 +88,9 @@ func (e *exam) checkDatabase(ctx context.Context) Finding {
 	version, err := db.QuickCheck(ctx)
 	if err != nil {
 		return failure(err, fromBackup)
+	}
+	if e.onPostgres() {
+		return found(OK, "PostgreSQL answers, and has schema %d.", version)
 	}
 	return found(OK, "It opens, has schema %d, and passes the quick integrity check.", version)
 }

@@ -61,6 +61,8 @@ type Folder struct {
 	Dir    string // the data folder, which the first start creates
 	Home   string // the processes' home folder
 	Binary string // built with the test clock and the crash points
+	// DatabaseURL, if set, is given to every command, with [MasterKey].
+	DatabaseURL string
 
 	t       testing.TB
 	now     atomic.Pointer[time.Time] // a simulator reads it from other goroutines
@@ -70,10 +72,16 @@ type Folder struct {
 // NewFolder returns a folder with these venues applied and its clock at [Start].
 func NewFolder(t testing.TB, venues ...string) *Folder {
 	t.Helper()
+	return NewFolderOn(t, Chosen(t), venues...)
+}
+
+// NewFolderOn is [NewFolder] for a test that is about one database.
+func NewFolderOn(t testing.TB, d Database, venues ...string) *Folder {
+	t.Helper()
 	binary, err := buildTest()
 	Must(t, err)
 	home := t.TempDir()
-	f := &Folder{Dir: filepath.Join(home, "data"), Home: home, Binary: binary, t: t, resyURL: noResy}
+	f := &Folder{Dir: filepath.Join(home, "data"), Home: home, Binary: binary, t: t, resyURL: noResy, DatabaseURL: d(t)}
 	f.SetClock(Start)
 	for _, yaml := range venues {
 		f.Run("venue", "apply", f.File("venue.yaml", yaml))
@@ -112,6 +120,9 @@ func (f *Folder) Command(words ...string) *exec.Cmd {
 	env = append(env, "TZ=UTC", "BOOKGATE_DATA_DIR="+f.Dir, "GATETEST_CLOCK="+filepath.Join(f.Home, "clock"))
 	for _, name := range []string{"HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"} {
 		env = append(env, name+"="+f.Home)
+	}
+	if f.DatabaseURL != "" {
+		env = append(env, "BOOKGATE_DATABASE_URL="+f.DatabaseURL, "BOOKGATE_MASTER_KEY="+MasterKey)
 	}
 	settings, args := splitWords(words)
 	if len(args) == 0 || args[0] != "connect" { // it calls no provider, and would warn of these

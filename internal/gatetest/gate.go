@@ -25,8 +25,9 @@ import (
 // Gate is a gateway in the test's own process.
 type Gate struct {
 	*gateway.Gateway
-	t     testing.TB
-	clock *atomic.Int64
+	t        testing.TB
+	clock    *atomic.Int64
+	database Database
 
 	// Stop closes the gateway ahead of the test's end.
 	Stop func()
@@ -35,13 +36,20 @@ type Gate struct {
 // Open returns a gateway with these venues, no limits, and its clock at [Start].
 func Open(t testing.TB, venues ...string) *Gate {
 	t.Helper()
+	return OpenOn(t, Chosen(t), venues...)
+}
+
+// OpenOn is [Open] for a test that is about one database.
+func OpenOn(t testing.TB, d Database, venues ...string) *Gate {
+	t.Helper()
 	g := newGate(t)
+	g.database = d
 	g.start(noResy, venues)
 	return g
 }
 
 func newGate(t testing.TB) *Gate {
-	g := &Gate{t: t, clock: new(atomic.Int64)}
+	g := &Gate{t: t, clock: new(atomic.Int64), database: Chosen(t)}
 	g.SetClock(Start)
 	return g
 }
@@ -52,6 +60,9 @@ func (g *Gate) start(resyURL string, venues []string) {
 	g.t.Helper()
 	settings := config.Default()
 	settings.DataDir, settings.Limits, settings.Resy = g.t.TempDir(), policy.Limits{}, config.Resy{BaseURL: resyURL}
+	if settings.DatabaseURL = g.database(g.t); settings.DatabaseURL != "" {
+		settings.MasterKey = MasterKey
+	}
 	g.open(gateway.Options{Settings: settings, Log: zerolog.Nop(), Now: g.now})
 	for _, yaml := range venues {
 		g.Apply(yaml)

@@ -49,9 +49,9 @@ type Gateway struct {
 	Accounts  *accounts.Accounts
 }
 
-// Open opens the data folder, and creates it on a first start.
+// Open opens the database, and creates it on a first start.
 func Open(ctx context.Context, o Options) (*Gateway, error) {
-	db, err := store.Open(ctx, o.Settings.DataDir)
+	db, err := store.Open(ctx, Place(o.Settings))
 	if err != nil {
 		return nil, err
 	}
@@ -83,6 +83,9 @@ func Open(ctx context.Context, o Options) (*Gateway, error) {
 	g.Accounts = &accounts.Accounts{DB: db, Commits: g.Commits, Cap: o.Settings.Access, Now: o.Now}
 	return g, nil
 }
+
+// Place says where the settings keep the database.
+func Place(s config.Settings) store.Place { return store.Place{Dir: s.DataDir, URL: s.DatabaseURL} }
 
 // MasterKey says where the settings keep the master key.
 func MasterKey(s config.Settings) masterkey.Source {

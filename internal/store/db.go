@@ -1,78 +1,68 @@
-// Package store is bookgate's SQLite database: the ledger of operations, the
-// audit log, keys and users, and the transactions in which house and the vault
-// keep their own tables.
+// Package store is bookgate's database, in SQLite or PostgreSQL: the ledger of
+// operations, the audit log, keys and users, and the transactions in which other
+// packages keep their own tables.
 //
 // Invariants:
 //   - Writers are ordered by one lock, across processes, and each checks the
 //     schema version before it changes anything.
-//   - A write that returned nil is on disk.
+//   - A write that returned nil is on disk. One whose function returned nil may
+//     be, whatever the error: a COMMIT can take effect and lose its answer.
 //   - A transaction that appends to the log checks the signed head first and
 //     replaces it last.
-//   - Queries use $n parameters and no SQLite-only syntax.
+//   - One query text, with $n parameters, serves both databases. In both,
+//     integers have 64 bits, and text holds any bytes and sorts by them.
 package store
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
-	"io/fs"
-	"net/url"
-	"os"
-	"path/filepath"
-	"strings"
-	"sync"
-	"time"
+	"sync/atomic"
 
 	"github.com/bookgate/bookgate/audit"
+	"github.com/bookgate/bookgate/providers"
 )
 
 const (
-	fileName = "bookgate.db"
-	// busyTimeout is how long a writer waits for one in another process.
-	busyTimeout = 15 * time.Second
-	maxReaders  = 8
+	maxReaders = 8
+	// maxTries bounds how often a write runs when PostgreSQL undoes it in favour of another.
+	maxTries = 5
 )
 
-// ErrNoDatabase is the error of [OpenExisting] for a folder that has none.
+// ErrNoDatabase is the error of [OpenExisting] for a place that has none.
 var ErrNoDatabase = errors.New("there is no database")
+
+// Place says where a database is.
+type Place struct {
+	Dir string // the data folder, which holds the SQLite file
+	URL string // if set, PostgreSQL is used instead; a secret
+}
 
 // DB is an open database. It is safe for concurrent use.
 type DB struct {
-	pool *sql.DB
-	path string
+	engine engine
 
-	// Waiting in line here is fairer and quicker than SQLite's polling for its lock.
-	writer  chan struct{}
-	readers chan struct{}
+	// Waiting in line here is fairer and quicker than SQLite's polling for its
+	// lock, and bounds the connections to PostgreSQL.
+	writer, readers *line
 
-	statements sync.Map   // query text to *sql.Stmt
-	auditKey   *audit.Key // set by Unlock
+	auditKey *audit.Key // set by Unlock
 }
 
-// Open opens the database in a folder, creating both if need be.
-func Open(ctx context.Context, dir string) (*DB, error) {
-	err := os.MkdirAll(dir, 0o700)
-	if err == nil {
-		// SQLite would let everyone read the file, and gives its journal the same mode.
-		var f *os.File
-		if f, err = os.OpenFile(filepath.Join(dir, fileName), os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600); err == nil {
-			err = f.Close()
-		} else if errors.Is(err, fs.ErrExist) {
-			err = nil
-		}
-	}
-	if err != nil {
-		return nil, fmt.Errorf("cannot write to the data folder: %w. Make it writable, or choose another with --data-dir", err)
-	}
-	return open(ctx, dir, mayCreate)
+// line admits a few transactions at a time.
+type line struct {
+	places chan struct{}
+	write  bool
+	// failure is why the latest transaction that could not begin did not.
+	failure atomic.Pointer[error]
 }
 
-// OpenExisting opens the database in a folder, or returns [ErrNoDatabase]. It
-// never makes one, not even of an empty file, which may be a log that was wiped.
-func OpenExisting(ctx context.Context, dir string) (*DB, error) {
-	return open(ctx, dir, mayMigrate)
-}
+// Open opens a database, and creates what it lacks: the folder, the file, the tables.
+func Open(ctx context.Context, p Place) (*DB, error) { return open(ctx, p, mayCreate) }
+
+// OpenExisting opens a database, or returns [ErrNoDatabase]. It never makes
+// one, not even of an empty file, which may be a log that was wiped.
+func OpenExisting(ctx context.Context, p Place) (*DB, error) { return open(ctx, p, mayMigrate) }
 
 // mode is the most that opening a database may do to it.
 type mode int
@@ -83,98 +73,112 @@ const (
 	mayCreate
 )
 
-func open(ctx context.Context, dir string, m mode) (*DB, error) {
-	path, err := filepath.Abs(filepath.Join(dir, fileName))
-	if err == nil {
-		_, err = os.Stat(path)
-	}
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%w in %s. A server or `bookgate venue apply` makes one; if yours is elsewhere, name its folder with --data-dir", ErrNoDatabase, dir)
-	}
+func open(ctx context.Context, p Place, m mode) (*DB, error) {
+	db, name, err := connect(p, m)
 	if err != nil {
-		return nil, fmt.Errorf("cannot open the data folder: %w. Check its owner and permissions", err)
+		return nil, err
 	}
-	options := url.Values{
-		"_txlock": {"immediate"},
-		"_pragma": {
-			fmt.Sprintf("busy_timeout(%d)", busyTimeout.Milliseconds()),
-			"synchronous(FULL)", "secure_delete(ON)", "foreign_keys(ON)",
-		},
-	}
-	if m == mayRead {
-		// Unlike mode=ro, this lets SQLite remove its side files on closing.
-		options.Add("_pragma", "query_only(ON)")
-	}
-	dsn := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: options.Encode()}
-	pool, err := sql.Open("sqlite", dsn.String())
-	if err != nil {
-		return nil, fmt.Errorf("open %s: %w", path, err)
-	}
-	pool.SetMaxIdleConns(maxReaders + 2)
-	db := &DB{pool: pool, path: path, writer: make(chan struct{}, 1), readers: make(chan struct{}, maxReaders)}
 	if m == mayRead {
 		err = db.requireCurrent(ctx)
 	} else {
-		err = db.migrate(ctx, m == mayCreate)
+		err = db.migrate(ctx, m)
 	}
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("%s: %w", path, explain(err)), pool.Close())
+		return nil, errors.Join(fmt.Errorf("%s: %w", name, db.explain(err)), db.Close())
 	}
 	return db, nil
 }
 
-// Close closes the database.
-func (db *DB) Close() error { return db.pool.Close() }
-
-// Read runs read over one consistent state.
-func (db *DB) Read(ctx context.Context, read func(*Tx) error) error {
-	return db.transact(ctx, db.readers, true, read)
+// connect returns a database whose schema is not checked yet, and its name for messages.
+func connect(p Place, m mode) (db *DB, name string, err error) {
+	db = &DB{
+		writer:  &line{places: make(chan struct{}, 1), write: true},
+		readers: &line{places: make(chan struct{}, maxReaders)},
+	}
+	if p.URL != "" {
+		db.engine, err = connectPostgres(p.URL, m)
+		return db, "database_url", err
+	}
+	db.engine, name, err = connectSQLite(p.Dir, m)
+	return db, name, err
 }
 
-// Write runs write in a transaction, which it commits unless write fails.
-func (db *DB) Write(ctx context.Context, write func(*Tx) error) error {
-	return db.transact(ctx, db.writer, false, func(tx *Tx) error {
-		var version int
-		if err := tx.Get(versionQuery, nil, &version); err != nil {
+// Close closes the database.
+func (db *DB) Close() error { return db.engine.close() }
+
+// Ping reports why the database cannot serve a request now, if it cannot: it is
+// away, or its schema is no longer this program's.
+func (db *DB) Ping(ctx context.Context) error { return db.Read(ctx, (*Tx).checkVersion) }
+
+// Read runs read, once, over one consistent state.
+func (db *DB) Read(ctx context.Context, read func(*Tx) error) error {
+	return db.transact(ctx, db.readers, func(tx *Tx) error {
+		if err := db.engine.checkInUse(tx); err != nil {
 			return err
 		}
-		if version != schemaVersion() {
-			return newerError(version)
-		}
-		if err := write(tx); err != nil {
-			return err
-		}
-		return tx.signHead()
+		return read(tx)
 	})
 }
 
-// Scrub empties the write-ahead log, which still holds what was deleted from
-// the database itself. If a long read elsewhere is in the way, it leaves that to
-// the last process that closes the database.
-func (db *DB) Scrub(ctx context.Context) error {
-	_, err := db.pool.ExecContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`)
-	return explain(err)
+// Write runs write in a transaction, which it commits unless write fails. It
+// may run write again, after undoing all that the earlier run did to the database.
+func (db *DB) Write(ctx context.Context, write func(*Tx) error) error {
+	for try := 1; ; try++ {
+		err := db.transact(ctx, db.writer, func(tx *Tx) error {
+			if err := tx.checkVersion(); err != nil {
+				return err
+			}
+			if err := write(tx); err != nil {
+				return err
+			}
+			return tx.signHead()
+		})
+		if try == maxTries || !lostConflict(err) {
+			return err
+		}
+	}
 }
 
-func (db *DB) transact(ctx context.Context, line chan struct{}, readOnly bool, run func(*Tx) error) error {
+// Scrub empties SQLite's write-ahead log, which still holds what was deleted from
+// the database itself. If a long read elsewhere is in the way, it leaves that to
+// the last process that closes the database. PostgreSQL has nothing like it.
+func (db *DB) Scrub(ctx context.Context) error { return db.explain(db.engine.scrub(ctx)) }
+
+func (db *DB) transact(ctx context.Context, l *line, run func(*Tx) error) error {
+	earlier := l.failure.Load()
 	select {
-	case line <- struct{}{}:
-		defer func() { <-line }()
+	case l.places <- struct{}{}:
+		defer func() { <-l.places }()
 	case <-ctx.Done():
 		return ctx.Err()
 	}
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	// Those who waited behind a failure share it, or each would wait out a time limit in turn.
+	if latest := l.failure.Load(); latest != earlier {
+		return db.explain(*latest)
+	}
 	// A transaction is short, and one that was interrupted has no certain outcome.
-	ctx = context.WithoutCancel(ctx)
-	tx, err := db.pool.BeginTx(ctx, &sql.TxOptions{ReadOnly: readOnly})
+	s, err := db.engine.begin(context.WithoutCancel(ctx), l.write)
 	if err != nil {
-		return explain(err)
+		l.failure.Store(new(err))
+		return db.explain(err)
 	}
-	defer tx.Rollback() //nolint:errcheck // it does nothing after a commit
-	if err := run(&Tx{ctx: ctx, db: db, tx: tx}); err != nil {
-		return explain(err)
+	defer s.end()
+	if err := run(&Tx{db: db, session: s}); err != nil {
+		return db.explain(err)
 	}
-	return explain(tx.Commit())
+	return db.explain(s.commit())
+}
+
+func (db *DB) explain(err error) error {
+	if _, explained := errors.AsType[*providers.Error](err); explained || err == nil {
+		return err
+	}
+	return db.engine.explain(err)
+}
+
+func unavailable(what, next string) *providers.Error {
+	return &providers.Error{Code: providers.StorageUnavailable, Message: what, Next: next}
 }

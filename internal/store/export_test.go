@@ -1,12 +1,12 @@
 package store
 
-// Statements returns the text of every statement that db has prepared.
+// Statements returns the text of every statement that a SQLite database has prepared.
 func (db *DB) Statements() (texts []string) {
-	for text := range db.statements.Range {
+	for text := range db.engine.(*sqliteEngine).statements.Range {
 		texts = append(texts, text.(string))
 	}
 	return texts
 }
 
 // ForgetStatements makes [DB.Statements] start afresh.
-func (db *DB) ForgetStatements() { db.statements.Clear() }
+func (db *DB) ForgetStatements() { db.engine.(*sqliteEngine).statements.Clear() }

@@ -82,7 +82,7 @@ func (db *DB) UnlockExisting(ctx context.Context, source masterkey.Source) (Keys
 	if len(stored) == 0 {
 		return Keys{}, errNoKeys
 	}
-	master, err := source.Load()
+	master, err := db.engine.masterKey(source, false)
 	if err != nil {
 		return Keys{}, err
 	}
@@ -141,7 +141,7 @@ func (t *Tx) begin(source masterkey.Source, now time.Time) error {
 	if used {
 		return errKeysGone
 	}
-	master, err := source.LoadOrCreate()
+	master, err := t.db.engine.masterKey(source, true)
 	if err != nil {
 		return err
 	}

@@ -90,22 +90,29 @@ func (t *Tx) signHead() error {
 
 // VerifyLog checks the whole log, as it stood at one moment, with [audit.Verify].
 func (db *DB) VerifyLog(ctx context.Context, key audit.PublicKey, kept string) (report audit.Report, err error) {
+	err = db.Read(ctx, func(tx *Tx) error {
+		report, err = tx.verifyLog(ctx, key, kept)
+		return err
+	})
+	return report, err
+}
+
+func (t *Tx) verifyLog(ctx context.Context, key audit.PublicKey, kept string) (audit.Report, error) {
 	scan := func(row Scanner) (r audit.Row, err error) {
 		if err = ctx.Err(); err == nil {
 			err = row.Scan(append(entryFields(&r.Entry), &r.Hashes, &r.Salt, &r.Data)...)
 		}
 		return r, err
 	}
-	err = db.Read(ctx, func(tx *Tx) error {
-		head, err := tx.head()
-		if err != nil {
-			return err
-		}
-		report, err = audit.Verify(key, head, Each(tx, scan, `SELECT `+entryColumns+`, a.hashes, p.salt, p.data
-			FROM audit_log a LEFT JOIN audit_personal p ON p.seq = a.seq ORDER BY a.seq`), kept)
-		return err
-	})
-	return report, err
+	if err := t.session.liftTimeLimits(); err != nil {
+		return audit.Report{}, err
+	}
+	head, err := t.head()
+	if err != nil {
+		return audit.Report{}, err
+	}
+	return audit.Verify(key, head, Each(t, scan, `SELECT `+entryColumns+`, a.hashes, p.salt, p.data
+		FROM audit_log a LEFT JOIN audit_personal p ON p.seq = a.seq ORDER BY a.seq`), kept)
 }
 
 // Checkpoint returns the signed head, once it has passed the check that comes before every append.

@@ -29,7 +29,7 @@ func (f LogFilter) where() *Where {
 		{!f.Since.IsZero(), `a.time >= ?`, Args{Millis(f.Since)}},
 		{!f.Until.IsZero(), `a.time < ?`, Args{Millis(f.Until)}},
 		{f.User != "", `a.user_id = coalesce((SELECT id FROM users WHERE name = ?), ?)`, Args{f.User, f.User}},
-		{f.Client != "", `lower(a.client) = lower(?)`, Args{f.Client}},
+		{f.Client != "", `lower(a.client) = ?`, Args{lowerASCII(f.Client)}},
 		{f.Event != "", `a.event = ?`, Args{f.Event}},
 		{f.Operation != "", `a.operation_id <> '' AND a.operation_id = ?`, Args{f.Operation}},
 		{f.Booking != "", `a.operation_id <> '' AND a.operation_id IN
@@ -43,6 +43,18 @@ func (f LogFilter) where() *Where {
 		}
 	}
 	return w
+}
+
+// lowerASCII is what lower() does to a column in both databases. To a parameter,
+// PostgreSQL would apply its own locale.
+func lowerASCII(s string) string {
+	b := []byte(s)
+	for i, c := range b {
+		if 'A' <= c && c <= 'Z' {
+			b[i] += 'a' - 'A'
+		}
+	}
+	return string(b)
 }
 
 // LogEntry is an entry with what is kept beside it.

@@ -2,19 +2,20 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"embed"
+	"errors"
 	"fmt"
 	"io/fs"
+	"path"
+	"slices"
 	"sync"
-	"time"
-
-	sqlite3 "modernc.org/sqlite/lib"
 )
 
-// The nth file by name takes the schema to version n.
+// The nth file by name takes the schema to version n. It is written once, for
+// both databases, in the words that [postgresTypes] lists. What they cannot
+// share, such as a trigger, is in a file of the same name in each one's subfolder.
 //
-//go:embed migrations/*.sql
+//go:embed migrations
 var migrationFiles embed.FS
 
 var migrations = sync.OnceValue(func() []string {
@@ -24,9 +25,37 @@ var migrations = sync.OnceValue(func() []string {
 
 func schemaVersion() int { return len(migrations()) }
 
+// readMigration returns a migration's shared text, and the addition in one subfolder, if any.
+func readMigration(name, subfolder string) (shared, own string, err error) {
+	text, err := migrationFiles.ReadFile(name)
+	if err != nil {
+		return "", "", err
+	}
+	addition, err := migrationFiles.ReadFile(path.Join(path.Dir(name), subfolder, path.Base(name)))
+	if errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	return string(text), string(addition), err
+}
+
 const versionQuery = `SELECT version FROM schema_version`
 
-func newerError(version int) error {
+func (t *Tx) checkVersion() error {
+	var version int
+	if err := t.Get(versionQuery, nil, &version); err != nil || version == schemaVersion() {
+		return err
+	}
+	return versionError(version)
+}
+
+// versionError says why this program cannot use a database with another version.
+func versionError(version int) error {
+	switch {
+	case version < 0:
+		return movedError(version)
+	case version < schemaVersion():
+		return unavailable("The database was replaced by one with an older schema.", "Start bookgate again, which upgrades it.")
+	}
 	return unavailable(
 		fmt.Sprintf("The database is from a newer version of bookgate: its schema is %d, and this program knows up to %d.", version, schemaVersion()),
 		"Upgrade bookgate and start it again; the database was left untouched.")
@@ -35,80 +64,71 @@ func newerError(version int) error {
 // migrate brings the schema up to date. All steps share one transaction, under
 // the write lock, since two processes often make the first start together; that
 // is also why no migration library does it.
-func (db *DB) migrate(ctx context.Context, create bool) error {
+func (db *DB) migrate(ctx context.Context, m mode) error {
 	// Look before taking any lock: most starts have nothing to do, and a newer
 	// database must stay untouched.
-	var version int
-	err := retryBusy(ctx, func() (err error) {
-		version, err = storedVersion(ctx, db.pool)
-		return err
-	})
+	version, err := db.storedVersion(ctx)
 	if err != nil || version == schemaVersion() {
 		return err
 	}
-	if version == 0 && !create {
-		return fmt.Errorf("%w in this file, which is empty. If it held data, put the data folder back from a backup", ErrNoDatabase)
+	if version == 0 && m != mayCreate {
+		return db.engine.emptyError(m)
 	}
-	err = retryBusy(ctx, func() error {
-		_, err := db.pool.ExecContext(ctx, `PRAGMA journal_mode = WAL`)
-		return err
-	})
-	if err != nil {
+	if err := db.engine.prepare(ctx); err != nil {
 		return err
 	}
-	return db.transact(ctx, db.writer, false, func(t *Tx) error {
-		if version, err = storedVersion(ctx, t.tx); err != nil {
+	return db.transact(ctx, db.writer, func(t *Tx) error {
+		if version, err = t.storedVersion(); err != nil || version == schemaVersion() {
 			return err
 		}
-		script := []byte(`CREATE TABLE IF NOT EXISTS schema_version (version INTEGER NOT NULL); DELETE FROM schema_version;`)
+		if err := t.session.liftTimeLimits(); err != nil {
+			return err
+		}
 		for _, name := range migrations()[version:] {
-			step, err := migrationFiles.ReadFile(name)
+			step, err := db.engine.migration(name)
 			if err != nil {
 				return err
 			}
-			script = append(script, step...)
+			if err := t.session.script(step); err != nil {
+				return fmt.Errorf("%s: %w", name, err)
+			}
 		}
-		_, err := t.tx.ExecContext(ctx, fmt.Sprintf(`%s INSERT INTO schema_version VALUES (%d);`, script, schemaVersion()))
-		return err
+		return t.session.script(fmt.Sprintf(`CREATE TABLE IF NOT EXISTS schema_version (version INTEGER NOT NULL);
+			DELETE FROM schema_version; INSERT INTO schema_version VALUES (%d);`, schemaVersion()))
 	})
 }
 
-type rowQuerier interface {
-	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
+// storedVersion returns 0 for an empty database, and refuses one that this program must not touch.
+func (db *DB) storedVersion(ctx context.Context) (version int, err error) {
+	err = retryBusy(ctx, func() error {
+		return db.transact(ctx, db.readers, func(t *Tx) error {
+			version, err = t.storedVersion()
+			return err
+		})
+	})
+	return version, err
 }
 
-// storedVersion returns 0 for an empty database, and refuses one that this program must not touch.
-func storedVersion(ctx context.Context, q rowQuerier) (int, error) {
-	var tables, ours, version int
-	err := q.QueryRowContext(ctx, `SELECT count(*), count(*) FILTER (WHERE name = 'schema_version') FROM sqlite_schema`).Scan(&tables, &ours)
-	if err != nil || tables == 0 {
+func (t *Tx) storedVersion() (version int, err error) {
+	tables, err := t.db.engine.tables(t)
+	if err != nil || len(tables) == 0 {
 		return 0, err
 	}
-	if ours == 1 {
-		if err := q.QueryRowContext(ctx, versionQuery).Scan(&version); err != nil && !IsNoRow(err) {
+	if slices.Contains(tables, "schema_version") {
+		if err := t.Get(versionQuery, nil, &version); err != nil && !IsNoRow(err) {
 			return 0, err
 		}
 	}
 	switch {
-	case version < 1:
-		return 0, unavailable("The file bookgate.db is not bookgate's database.", "Move it away, or choose another folder with --data-dir.")
-	case version > schemaVersion():
-		return 0, newerError(version)
+	case version == 0:
+		return 0, t.db.engine.foreignError()
+	case version < 0, version > schemaVersion():
+		return 0, versionError(version)
 	}
 	return version, nil
 }
 
-// retryBusy covers the switch to WAL, during which SQLite ignores its busy timeout.
-func retryBusy(ctx context.Context, try func() error) error {
-	for start := time.Now(); ; {
-		err := try()
-		if sqliteCode(err) != sqlite3.SQLITE_BUSY || time.Since(start) > busyTimeout {
-			return err
-		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(10 * time.Millisecond):
-		}
-	}
+func scanName(row Scanner) (name string, err error) {
+	err = row.Scan(&name)
+	return name, err
 }

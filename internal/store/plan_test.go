@@ -90,7 +90,7 @@ func planOf(t *testing.T, db *store.DB, statement string) string {
 
 func TestNoRequestReadsAWholeTable(t *testing.T) {
 	t.Parallel()
-	g := gt.Open(t, gt.Solo)
+	g := gt.OpenOn(t, gt.SQLite, gt.Solo)
 	g = g.Twin(func(cfg *preview.Config) { cfg.Limits = policy.Limits{OpenHolds: 5, CommitsPerDay: 200} })
 	g.DB.ForgetStatements() // those of the start
 	makeEveryRequest(t, g)
@@ -147,13 +147,13 @@ func TestNoRequestReadsAWholeTable(t *testing.T) {
 
 func TestOneStoryIsFoundWithoutReadingTheLog(t *testing.T) {
 	t.Parallel()
-	g := gt.Open(t)
+	g := gt.OpenOn(t, gt.SQLite)
 	for index, filter := range map[string]store.LogFilter{
 		"audit_log_by_operation": {Operation: "op_1", After: 1, UpTo: 9},
 		"audit_log_by_booking":   {Booking: "bk_1", After: 1, UpTo: 9},
 	} {
 		g.DB.ForgetStatements()
 		g.Entries(filter)
-		gt.Contains(t, planOf(t, g.DB, g.DB.Statements()[0]), index, "SEARCH a USING INDEX audit_log_by_operation")
+		gt.Contains(t, planOf(t, g.DB, slices.DeleteFunc(g.DB.Statements(), func(s string) bool { return !strings.Contains(s, "audit_log") })[0]), index, "SEARCH a USING INDEX audit_log_by_operation")
 	}
 }

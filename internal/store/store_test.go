@@ -46,7 +46,7 @@ func TestAPreviewTakesTwoTransactionsAndACommitThree(t *testing.T) {
 	for name, client := range clients {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			f := gt.NewFolder(t, gt.Solo)
+			f := gt.NewFolderOn(t, gt.SQLite, gt.Solo)
 			s := f.Connect(client)
 			call := func(tool string, args gt.Args, least, most int) gt.JSON {
 				before := commitsInJournal(t, f.Dir)
@@ -71,7 +71,7 @@ func TestAPreviewTakesTwoTransactionsAndACommitThree(t *testing.T) {
 
 func TestEveryConnectionIsDurable(t *testing.T) {
 	t.Parallel()
-	gt.Must(t, gt.Open(t).DB.Write(t.Context(), func(tx *store.Tx) error {
+	gt.Must(t, gt.OpenOn(t, gt.SQLite).DB.Write(t.Context(), func(tx *store.Tx) error {
 		for pragma, want := range map[string]string{"journal_mode": "wal", "synchronous": "2", "secure_delete": "1", "foreign_keys": "1"} {
 			var got string
 			if err := tx.Get("PRAGMA "+pragma, nil, &got); err != nil {

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"context"
 	"database/sql"
 	"errors"
 	"iter"
@@ -14,11 +13,10 @@ import (
 
 // Tx is a transaction, valid until the function that received it returns.
 type Tx struct {
-	ctx  context.Context
-	db   *DB
-	tx   *sql.Tx
-	tree *audit.Tree // once something was logged
-	seq  int64       // of the latest entry that it logged
+	db      *DB
+	session session
+	tree    *audit.Tree // once something was logged
+	seq     int64       // of the latest entry that it logged
 }
 
 // Args are a query's parameters.
@@ -27,27 +25,10 @@ type Args = []any
 // Scanner is one row of a result.
 type Scanner interface{ Scan(dest ...any) error }
 
-// prepared parses each query text once. Texts are constants, or made of them.
-func (t *Tx) prepared(query string) (*sql.Stmt, error) {
-	cached, _ := t.db.statements.Load(query)
-	stmt, ok := cached.(*sql.Stmt)
-	if !ok {
-		var err error
-		if stmt, err = t.db.pool.PrepareContext(t.ctx, query); err != nil {
-			return nil, err
-		}
-		t.db.statements.Store(query, stmt)
-	}
-	return t.tx.StmtContext(t.ctx, stmt), nil
-}
-
-// Exec runs a statement and returns how many rows it changed.
+// Exec runs a statement and returns how many rows it changed. After an error,
+// PostgreSQL runs nothing more in the transaction.
 func (t *Tx) Exec(query string, args ...any) (int64, error) {
-	stmt, err := t.prepared(query)
-	if err != nil {
-		return 0, err
-	}
-	result, err := stmt.ExecContext(t.ctx, args...)
+	result, err := t.session.exec(query, args)
 	if err != nil {
 		return 0, err
 	}
@@ -56,26 +37,21 @@ func (t *Tx) Exec(query string, args ...any) (int64, error) {
 
 // Get scans the first row of a result into dest. See [IsNoRow].
 func (t *Tx) Get(query string, args Args, dest ...any) error {
-	stmt, err := t.prepared(query)
-	if err != nil {
+	for _, err := range Each(t, func(row Scanner) (any, error) { return nil, row.Scan(dest...) }, query, args...) {
 		return err
 	}
-	return stmt.QueryRowContext(t.ctx, args...).Scan(dest...)
+	return sql.ErrNoRows
 }
 
 // IsNoRow reports whether [Tx.Get] found nothing.
 func IsNoRow(err error) bool { return errors.Is(err, sql.ErrNoRows) }
 
 // Each yields the rows of a result one at a time, and stops after an error.
+// The transaction can run no other statement until the loop has ended.
 func Each[T any](t *Tx, scan func(Scanner) (T, error), query string, args ...any) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		var none T
-		stmt, err := t.prepared(query)
-		if err != nil {
-			yield(none, err)
-			return
-		}
-		rows, err := stmt.QueryContext(t.ctx, args...)
+		rows, err := t.session.query(query, args)
 		if err != nil {
 			yield(none, err)
 			return

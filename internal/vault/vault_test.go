@@ -60,7 +60,7 @@ func TestARowOpensOnlyInItsPlace(t *testing.T) {
 	for name, tt := range map[string]struct{ set, user, provider string }{
 		"another user":     {`user_id = 'bo'`, "bo", "one"},
 		"another provider": {`provider = 'two'`, "ada", "two"},
-		"cut short":        {`sealed = x'00'`, "ada", "one"},
+		"cut short":        {`sealed = substr(sealed, 1, 1)`, "ada", "one"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -91,7 +91,7 @@ func TestNothingChangesWithoutItsLogEntry(t *testing.T) {
 
 func TestAForgottenRowLeavesTheDiskWhileServersRun(t *testing.T) {
 	t.Parallel()
-	g := gt.Open(t)
+	g := gt.OpenOn(t, gt.SQLite)
 	v := vaultOf(g, "one")
 	gt.Must(t, v.Put(t.Context(), "ada", "secret"))
 	var sealed []byte

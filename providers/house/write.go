@@ -107,11 +107,12 @@ func changed(format string, args ...any) error {
 func (h *House) write(ctx context.Context, w providers.Write, change func(*store.Tx) (booking, error)) (receipt providers.Receipt, err error) {
 	var reachedCommit bool
 	err = h.db.Write(ctx, func(tx *store.Tx) error {
+		reachedCommit = false // an earlier run of this function was undone
 		switch first, known, err := readKey(tx, w.Key); {
 		case err != nil:
 			return err
 		case first != nil:
-			receipt = *first
+			receipt, reachedCommit = *first, true
 			return nil
 		case known:
 			return providers.Refuse(providers.ProviderUnavailable, "This attempt was called off before it applied.").Then("Repeat the call.")

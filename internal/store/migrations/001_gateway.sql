@@ -69,13 +69,6 @@ CREATE TABLE audit_log (
 ) STRICT;
 CREATE INDEX audit_log_by_operation ON audit_log (operation_id) WHERE operation_id <> '';
 CREATE INDEX audit_log_by_booking ON audit_log (booking_id) WHERE booking_id <> '';
-CREATE TRIGGER audit_log_no_update BEFORE UPDATE ON audit_log
-BEGIN SELECT RAISE(ABORT, 'audit_log is append-only'); END;
-CREATE TRIGGER audit_log_no_delete BEFORE DELETE ON audit_log
-BEGIN SELECT RAISE(ABORT, 'audit_log is append-only'); END;
--- REPLACE removes the row in its way without firing the trigger above.
-CREATE TRIGGER audit_log_no_replace BEFORE INSERT ON audit_log WHEN EXISTS (SELECT 1 FROM audit_log WHERE seq = NEW.seq)
-BEGIN SELECT RAISE(ABORT, 'audit_log is append-only'); END;
 
 CREATE TABLE audit_personal (
     seq  INTEGER PRIMARY KEY,

@@ -5,8 +5,6 @@ import (
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
-
-	"github.com/bookgate/bookgate/providers"
 )
 
 // sqliteCode returns the primary result code inside err, or 0.
@@ -17,11 +15,7 @@ func sqliteCode(err error) int {
 	return 0
 }
 
-// explain turns the failures that a person can mend into refusals that say how.
-func explain(err error) error {
-	if _, explained := errors.AsType[*providers.Error](err); explained {
-		return err
-	}
+func (*sqliteEngine) explain(err error) error {
 	var what, next string
 	switch sqliteCode(err) {
 	case sqlite3.SQLITE_FULL:
@@ -38,8 +32,4 @@ func explain(err error) error {
 		return err
 	}
 	return unavailable(what, next).Because(err)
-}
-
-func unavailable(what, next string) *providers.Error {
-	return &providers.Error{Code: providers.StorageUnavailable, Message: what, Next: next}
 }

@@ -1,0 +1,66 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/bookgate/bookgate/config"
+	"github.com/bookgate/bookgate/internal/gateway"
+	"github.com/bookgate/bookgate/internal/store"
+)
+
+func databaseMoveCommand() *cobra.Command {
+	var yes bool
+	cmd := &cobra.Command{
+		Use:   "move",
+		Short: "Move the data folder's database into PostgreSQL",
+		Long: "Move the data folder's SQLite database into the empty PostgreSQL database that database_url\n" +
+			"names, whole or not at all. Open previews, API keys, sign-ins and old checkpoints stay good.\n" +
+			"Afterwards the file serves nobody, not even a server that is still running on it.",
+		Example: "  BOOKGATE_DATABASE_URL=postgres://bookgate@db.example.com/bookgate bookgate database move",
+		Args:    noArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return moveDatabase(cmd, yes) },
+	}
+	cmd.Flags().BoolVar(&yes, "yes", false, "do not ask")
+	return cmd
+}
+
+func moveDatabase(cmd *cobra.Command, yes bool) (err error) {
+	settings, err := config.Load(cmd.Flags())
+	if err != nil {
+		return err
+	}
+	if settings.DatabaseURL == "" {
+		return errors.New("database_url is not set. Set it to the empty PostgreSQL database that the data should move to")
+	}
+	mover, err := store.NewMover(cmd.Context(), gateway.Place(settings), gateway.MasterKey(settings))
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, mover.Close()) }()
+
+	if !yes {
+		cmd.PrintErrf("This copies the database in %s to the PostgreSQL that database_url names.\n"+
+			"The folder's own database then stops working, also for servers that are running on it.\n", settings.DataDir)
+		if yes, err = confirm(cmd, "Move it?"); err != nil {
+			return err
+		} else if !yes {
+			return errors.New("nothing was moved")
+		}
+	}
+	moved, err := mover.Move(cmd.Context(), now())
+	if err != nil {
+		return err
+	}
+	out := cmd.OutOrStdout()
+	fmt.Fprintf(out, "Moved %d rows in %d tables to PostgreSQL. The log's %d entries verify there.\n", moved.Rows, moved.Tables, moved.Entries)
+	if settings.MasterKey == "" {
+		fmt.Fprintf(out, "Start every server with database_url, and with master_key set to the text of master.key in %s.\n", settings.DataDir)
+	} else {
+		fmt.Fprintln(out, "Start every server with database_url, and with the same master_key.")
+	}
+	fmt.Fprintln(out, "The old bookgate.db still holds guests' details: delete it once PostgreSQL is backed up.")
+	return nil
+}
