@@ -1,0 +1,37 @@
+package web
+
+import "net/http"
+
+// A notice tells on the account page what a form did. The address carries only
+// its name, so that no link can put words of its own there.
+type notice string
+
+const (
+	welcomed       notice = "welcome"
+	revoked        notice = "revoked"
+	passkeyAdded   notice = "passkey-added"
+	passkeyRemoved notice = "passkey-removed"
+	resyAdded      notice = "resy-added"
+	resyForgotten  notice = "resy-forgotten"
+	settled        notice = "settled"
+	settledAlready notice = "settled-already"
+)
+
+var notices = map[notice]string{
+	welcomed:       "You are signed in. Next, connect your assistant with the address below.",
+	revoked:        "Access was revoked. Your bookings stand.",
+	passkeyAdded:   "The passkey was added.",
+	passkeyRemoved: "The passkey was removed. You can delete it from its device too.",
+	resyAdded:      "You are signed in to Resy.",
+	resyForgotten:  "Your Resy sign-in was forgotten. Your reservations stand.",
+	settled:        "Your decision was recorded.",
+	settledAlready: "That needs no decision: its outcome is known, and is shown under Recent activity.",
+}
+
+func (n notice) path() string { return "/account?done=" + string(n) }
+
+// show ends a form's handler.
+func (n notice) show(w http.ResponseWriter) error {
+	seeOther(w, n.path())
+	return nil
+}
