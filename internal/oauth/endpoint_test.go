@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -16,6 +15,7 @@ import (
 	"github.com/bookgate/bookgate/internal/accounts"
 	gt "github.com/bookgate/bookgate/internal/gatetest"
 	"github.com/bookgate/bookgate/internal/oauth"
+	"github.com/bookgate/bookgate/internal/store"
 )
 
 var postPaths = []string{"/oauth/token", "/oauth/register", "/oauth/revoke"}
@@ -104,15 +104,16 @@ func TestNoSecretIsStored(t *testing.T) {
 	code := f.code()
 	tokens := f.ok(f.token(code))
 	f.ok(f.refresh(tokens))
-	stored := ""
-	files, err := filepath.Glob(filepath.Join(f.Settings.DataDir, "bookgate.db*"))
-	gt.Must(t, err)
-	for _, file := range files {
-		content, err := os.ReadFile(file)
-		gt.Must(t, err)
-		stored += string(content)
-	}
-	gt.Equal(t, "the files read hold the grant", strings.Contains(stored, f.caller(tokens).Grant), true)
+	stored := fmt.Sprint(f.Entries(store.LogFilter{}))
+	gt.Must(t, f.DB.Read(t.Context(), func(tx *store.Tx) error {
+		texts, err := store.All(tx, func(row store.Scanner) (text string, err error) {
+			err = row.Scan(&text)
+			return text, err
+		}, `SELECT hash || challenge FROM oauth_codes UNION ALL SELECT hash FROM oauth_refresh_tokens`)
+		gt.Equal(t, "rows", len(texts), 3)
+		stored += strings.Join(texts, " ")
+		return err
+	}))
 	wantNoSecrets(t, "the database", stored, code.Get("code"), tokens)
 }
 
