@@ -6,12 +6,14 @@ import (
 
 	"github.com/bookgate/bookgate/internal/gateway"
 	"github.com/bookgate/bookgate/internal/oauth"
+	"github.com/bookgate/bookgate/internal/web"
 )
 
 // site is everything beside /mcp and the health checks.
 type site struct {
 	*http.ServeMux
 	oauth *oauth.Server
+	pages *web.Site
 }
 
 func newSite(gate *gateway.Gateway, publicURL string) (_ *site, err error) {
@@ -19,7 +21,11 @@ func newSite(gate *gateway.Gateway, publicURL string) (_ *site, err error) {
 	if s.oauth, err = oauth.New(oauth.Config{Gateway: gate, PublicURL: publicURL}); err != nil {
 		return nil, err
 	}
+	if s.pages, err = web.New(web.Config{Gateway: gate, PublicURL: publicURL, OAuth: s.oauth}); err != nil {
+		return nil, err
+	}
 	s.oauth.Mount(s.ServeMux)
+	s.pages.Mount(s.ServeMux)
 	return s, nil
 }
 
@@ -28,4 +34,5 @@ func (s *site) signedIn(*http.Request) bool { return false }
 // sweep clears away expired codes, invitations and the like. They are refused by their time anyway.
 func (s *site) sweep(ctx context.Context) {
 	s.oauth.Sweep(ctx)
+	s.pages.Sweep(ctx)
 }

@@ -23,10 +23,11 @@ func (r *request) advice(text string) string {
 		return text
 	}
 	text = loginAdvice.ReplaceAllStringFunc(text, func(command string) string {
+		signIn := "sign in at " + r.accountPage() + " (never in chat)"
 		if command[0] == 'R' {
-			return "The person can sign in, never in this chat, at " + r.accountPage()
+			return "The person can " + signIn
 		}
-		return "sign in, never in this chat, at " + r.accountPage()
+		return signIn
 	})
 	return settleAdvice.ReplaceAllLiteralString(text, "settle it at "+r.accountPage())
 }
