@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"unicode"
 
 	"github.com/bookgate/bookgate/internal/signin"
 	"github.com/bookgate/bookgate/providers"
@@ -118,10 +119,10 @@ func sendToSignIn(w http.ResponseWriter, r *http.Request, err error) bool {
 
 // localPath returns target if it is a path on this site, and otherwise the
 // account page. Browsers read a backslash as a slash and drop tabs and line
-// breaks, so any of those could hide a host; [url.Parse] refuses the last two.
+// breaks, so any of those could hide a host.
 func localPath(target string) string {
-	u, err := url.Parse(target)
-	if err != nil || !strings.HasPrefix(target, "/") || strings.Contains(u.Path, `\`) || strings.HasPrefix(target, "//") {
+	path, _, _ := strings.Cut(target, "?")
+	if !strings.HasPrefix(path, "/") || strings.HasPrefix(path, "//") || strings.Contains(path, `\`) || strings.ContainsFunc(target, unicode.IsControl) {
 		return "/account"
 	}
 	return target
