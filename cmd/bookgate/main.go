@@ -66,6 +66,7 @@ func rootCommand() *cobra.Command {
 		group("operations", "See and settle writes whose outcome is unknown", operationsListCommand(), operationsSettleCommand()),
 		group("users", "Manage the users of a hosted server", usersAddCommand(), usersListCommand(), usersSetCommand(), usersDisableCommand()),
 		group("keys", "Manage API keys", keysCreateCommand(), keysListCommand(), keysRevokeCommand()),
+		group("database", "Manage the database", databaseMoveCommand()),
 		group("audit", "Read and verify the audit log",
 			auditListCommand(), auditShowCommand(), auditVerifyCommand(), auditCheckpointCommand(), auditPublicKeyCommand()),
 		&cobra.Command{
