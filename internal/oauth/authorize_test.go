@@ -106,13 +106,13 @@ func TestThePersonPicksTheTierUpToTheirLimit(t *testing.T) {
 		gt.Must(t, err)
 	}
 	tokens := f.ok(f.token(f.consent(f.query("scope", "bookings:delete made:up"), policy.Full, true)))
-	gt.Equal(t, "the scope", tokens.Get("scope"), readScopes+" bookings:write bookings:manage profile:read profile:write")
+	gt.Equal(t, "the scope", tokens.Get("scope"), readScopes+" bookings:write bookings:manage profile:read profile:write offline_access")
 	gt.Equal(t, "the profile", f.caller(tokens).Profile, true)
 	f.Accounts.Cap = policy.Full
 	gt.Equal(t, "the tier after the cap has risen", f.caller(tokens).Tier, policy.Edit)
 
 	setCeiling(policy.Read)
-	gt.Equal(t, "the scope under a ceiling", f.ok(f.refresh(tokens)).Get("scope"), readScopes+" profile:read profile:write")
+	gt.Equal(t, "the scope under a ceiling", f.ok(f.refresh(tokens)).Get("scope"), readScopes+" profile:read profile:write offline_access")
 	capped := f.connect()
 	setCeiling("")
 	gt.Equal(t, "the tier after the ceiling has gone", f.caller(capped).Tier, policy.Read)

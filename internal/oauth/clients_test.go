@@ -98,15 +98,15 @@ func TestKnownClientsConnect(t *testing.T) {
 			gt.Equal(t, "loopback", shown.Loopback, c.loopback)
 
 			first := f.ok(f.token(f.consent(query, policy.Read, false)))
-			gt.Equal(t, "the scope", first.Get("scope"), readScopes)
+			gt.Equal(t, "the scope", first.Get("scope"), readScopes+" offline_access")
 			gt.Equal(t, "the type and lifetime", first.Get("token_type")+" "+first.Get("expires_in"), "Bearer 3600")
-			gt.Contains(t, asked, first.Get("scope"))
+			gt.Equal(t, "the scope of the most that can be given", f.ok(f.token(f.consent(query, policy.Edit, true))).Get("scope"), asked)
 
 			// Claude refreshes five minutes early, with the scope that it asked for, while another back end has the old token.
 			f.hosts.serve = http.NotFound
 			f.Advance(55 * time.Minute)
 			second := f.ok(f.refresh(first, "scope", asked, "resource", resource))
-			gt.Equal(t, "the scope after a refresh", second.Get("scope"), readScopes)
+			gt.Equal(t, "the scope after a refresh", second.Get("scope"), readScopes+" offline_access")
 			caller := f.caller(second)
 			gt.Equal(t, "the old token's caller", f.caller(first), caller)
 			gt.Equal(t, "the user", caller.User, f.user.ID)

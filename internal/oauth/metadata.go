@@ -36,8 +36,8 @@ func (s *Server) serverMetadata(*http.Request) (any, error) {
 		"token_endpoint":         s.issuer + tokenPath,
 		"registration_endpoint":  s.issuer + registerPath,
 		"revocation_endpoint":    s.issuer + revokePath,
-		// A refresh token is always issued. Some clients expect one only if they could ask.
-		"scopes_supported":                 append(s.offeredScopes(), "offline_access"),
+
+		"scopes_supported":                 append(s.offeredScopes(), offlineAccess),
 		"response_types_supported":         []string{codeResponse},
 		"response_modes_supported":         []string{"query"},
 		"grant_types_supported":            []string{codeGrant, refreshGrant},

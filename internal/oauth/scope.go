@@ -7,6 +7,10 @@ import (
 	"github.com/bookgate/bookgate/policy"
 )
 
+// offlineAccess stands for a refresh token, which every client gets. Some expect
+// one only if they could ask, and ChatGPT warns of any scope that is not granted back.
+const offlineAccess = "offline_access"
+
 // scopesOf spells out a person's choice for a client.
 func scopesOf(tier policy.Tier, profile bool) (scopes []string) {
 	for _, scope := range []policy.Scope{
@@ -23,7 +27,7 @@ func scopesOf(tier policy.Tier, profile bool) (scopes []string) {
 }
 
 // offeredScopes is all that a person could choose. Clients ask for what is
-// offered, so none is ever granted a scope that it did not ask for and might reject.
+// offered, so no choice gives one a tier that it did not ask for.
 func (s *Server) offeredScopes() []string { return scopesOf(s.accounts.Cap, true) }
 
 // checkResource refuses a request for tokens to anything but this server. Some

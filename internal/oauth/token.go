@@ -76,7 +76,8 @@ func (s *Server) issue(ctx context.Context, exchange func(*store.Tx) (tokens, er
 }
 
 func (s *Server) tokensFor(u accounts.User, g accounts.Grant, refresh refreshToken) (tokens, error) {
-	scope := strings.Join(scopesOf(policy.Lowest(g.Tier, s.accounts.Limit(u)), g.Profile), " ")
+	tier := policy.Lowest(g.Tier, s.accounts.Limit(u))
+	scope := strings.Join(append(scopesOf(tier, g.Profile), offlineAccess), " ")
 	access, err := s.signAccess(g, scope)
 	return tokens{Access: access, Type: "Bearer", ExpiresIn: int(accessLifetime / time.Second), Refresh: s.signRefresh(refresh), Scope: scope}, err
 }
