@@ -46,6 +46,7 @@ func TestThePagesWorkInChromium(t *testing.T) {
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
 	address := strings.Replace(server.URL, "127.0.0.1", "localhost", 1)
+	g.Settings.OIDC.Issuer = address + "/issuer" // only to show its button
 	authorizer, err := oauth.New(oauth.Config{Gateway: g.Gateway, PublicURL: address})
 	gt.Must(t, err)
 	site, err := web.New(web.Config{Gateway: g.Gateway, PublicURL: address, OAuth: authorizer})
@@ -101,7 +102,7 @@ func (p *pageTour) arrive() {
 	p.Open(link)
 	p.see("error", "has been used")
 	p.SignOut(p.site)
-	p.see("signin", "Sign in with a passkey")
+	p.see("signin", "Sign in with a passkey", "Continue with localhost")
 }
 
 func (p *pageTour) connect() {

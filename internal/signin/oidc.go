@@ -16,7 +16,7 @@ import (
 	"github.com/bookgate/bookgate/providers"
 )
 
-// CallbackPath, after the public URL, is the redirect URI to register with the issuer.
+// CallbackPath follows the public URL in the redirect URI to register with the issuer.
 const CallbackPath = "/signin/oidc/callback"
 
 // issuerTimeout bounds each call to the issuer, since a person is waiting.

@@ -18,6 +18,7 @@ type consentView struct {
 	Here   string // the page's own path and query, which the form sends back to be checked afresh
 	Tiers  []tierWords
 	Capped bool // there are higher tiers, which this user cannot give
+	Staff  bool
 }
 
 // offered returns the tiers that a user may give, least first.
@@ -36,7 +37,7 @@ func (s *Site) consentPage(w http.ResponseWriter, r *http.Request) error {
 	case noSession != nil:
 		return noSession
 	}
-	view := consentView{frame: s.frameOf(session, nil), Request: request, Here: r.URL.RequestURI()}
+	view := consentView{frame: s.frameOf(session, nil), Request: request, Here: r.URL.RequestURI(), Staff: session.User.Role == policy.Staff}
 	for _, tier := range s.offered(session) {
 		view.Tiers = append(view.Tiers, tiers[tier])
 	}

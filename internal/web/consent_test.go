@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bookgate/bookgate/internal/accounts"
 	gt "github.com/bookgate/bookgate/internal/gatetest"
 	"github.com/bookgate/bookgate/policy"
 )
@@ -57,7 +58,7 @@ func TestConsentGivesWhatWasChosen(t *testing.T) {
 	gt.Equal(t, "where a stranger returns to", s.browser().get(path).location().Query().Get("return"), path)
 
 	p := b.get(path).says(http.StatusOK, "Desk", "app.example.com", "own claim", `value="read" checked`, `value="edit">`, `name="profile">`)
-	p.lacks(`value="full"`, "a program on this")
+	p.lacks(`value="full"`, "a program on this", "You are staff")
 	gt.Contains(t, p.Header().Get("Content-Security-Policy"), "form-action 'self' https://app.example.com")
 	p.submit(path, "decision", "allow", "tier", "full").says(http.StatusForbidden, "nothing was connected")
 	gt.Equal(t, "the error", p.submit(path, "decision", "deny", "tier", "read").location().Query().Get("error"), "access_denied")
@@ -65,6 +66,10 @@ func TestConsentGivesWhatWasChosen(t *testing.T) {
 	c := b.connect(path, "tier", "book")
 	gt.Equal(t, "the caller", fmt.Sprintln(c.User, c.Tier, c.Profile), fmt.Sprintln(b.user.ID, "book", false))
 	gt.Equal(t, "the profile", b.connect(path, "tier", "read", "profile", "on").Profile, true)
+
+	_, err := s.Accounts.SetUser(t.Context(), accounts.CLI, "ada", func(u *accounts.User) { u.Role, u.Ceiling = policy.Staff, policy.Read })
+	gt.Must(t, err)
+	b.get(path).says(http.StatusOK, "You are staff", "For more than this").lacks(`value="book"`)
 }
 
 func TestConsentWarnsOfLoopback(t *testing.T) {

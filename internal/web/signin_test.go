@@ -25,7 +25,7 @@ func TestAnInvitationIsSpentOnlyByMakingAPasskey(t *testing.T) {
 	s := newSite(t)
 	link := s.invite(s.addUser("ada"))
 	b, late := s.browser(), s.browser()
-	open := late.get(link).says(http.StatusOK, "Welcome, ada")
+	open := late.get(link).says(http.StatusOK, "<dd>ada</dd>")
 	b.get(link).submit(link).says(http.StatusBadRequest, "could not be verified", "Make a passkey")
 	b.wantSignedIn(false)
 
