@@ -45,7 +45,7 @@ func (p peer) try(method, path string, body io.Reader) (answer, error) {
 		return answer{}, err
 	}
 	request.Header, request.Host = p.header.Clone(), p.header.Get("Host")
-	response, err := http.DefaultTransport.RoundTrip(request) //nolint:bodyclose // the test's end closes it
+	response, err := http.DefaultTransport.RoundTrip(request)
 	if err != nil {
 		return answer{}, err
 	}

@@ -77,7 +77,7 @@ func (s *Server) serveSite(w http.ResponseWriter, r *http.Request, route route) 
 	case route == routeToken:
 		// Only the answer tells whether the code or token was valid.
 		w = &chargeIfRefused{ResponseWriter: w, server: s, request: r}
-	case !s.admitStranger(r) && (route != routePages || !s.site.signedIn(r)):
+	case !s.admitStranger(r) && (route != routePages || !s.admitVisitor(r)):
 		s.refuseFlood(w, r)
 		return
 	}

@@ -18,6 +18,12 @@ func (s *Server) admitStranger(r *http.Request) bool {
 	return s.strangers.Spend(stranger{networkOf(r, s.gate.Settings.HTTP.TrustedProxies), routeOf(r.URL.Path)}, s.gate.Now())
 }
 
+// admitVisitor lets someone who is signed in go on, at their own rate, when strangers have used up their address's.
+func (s *Server) admitVisitor(r *http.Request) bool {
+	user, signedIn := s.site.visitor(r)
+	return signedIn && s.chatter.Spend(user, s.gate.Now())
+}
+
 // turnAway refuses a request that has shown no valid credential, and counts it.
 func (s *Server) turnAway(w http.ResponseWriter, r *http.Request, status int, message string) {
 	if !s.admitStranger(r) {

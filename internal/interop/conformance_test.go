@@ -56,8 +56,11 @@ func TestTheConformanceSuitePasses(t *testing.T) {
 		for _, scenario := range scenarios {
 			t.Run(revision+" "+scenario, func(t *testing.T) {
 				t.Parallel()
-				conforms(t, "server", "--url", base+"/mcp", "--scenario", scenario, "--spec-version", revision,
-					"--expected-failures", "conformance-expected.yaml")
+				args := []string{"server", "--url", base + "/mcp", "--scenario", scenario, "--spec-version", revision}
+				if scenario == "server-stateless" {
+					args = append(args, "--expected-failures", "conformance-expected.yaml")
+				}
+				conforms(t, args...)
 			})
 		}
 	}
