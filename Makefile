@@ -14,10 +14,13 @@ demo: build
 test:
 	go test -count=1 ./...
 
-# Needs Node.js 22 and npm on the path.
+# Needs Node.js 22 with npm, chromium, PostgreSQL and docker-compose. The tests start their own servers.
 test-integration:
 	cd internal/interop && npm ci --ignore-scripts --no-audit --no-fund
 	go test -count=1 -tags integration ./internal/interop/...
+	GATETEST_DATABASE=postgres go test -count=1 -tags integration \
+		./internal/store ./internal/accounts ./internal/vault ./internal/oauth ./internal/web ./providers/house ./commit
+	GATETEST_DATABASE=postgres go test -count=1 ./internal/gateway -rapid.checks 8
 
 # The whole of the kill test, of which `make test` runs a share.
 test-kill:

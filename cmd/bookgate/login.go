@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -229,7 +228,7 @@ func (l *login) tokenBySMS(ctx context.Context) (_ string, err error) {
 			return "", err
 		}
 	}
-	if l.phone, err = parsePhone(l.phone); err != nil {
+	if l.phone, err = config.ParseResyPhone(l.phone); err != nil {
 		return "", err
 	}
 	if err := l.g.Resy.SendCode(ctx, l.apiKey, l.phone); err != nil {
@@ -240,19 +239,6 @@ func (l *login) tokenBySMS(ctx context.Context) (_ string, err error) {
 		return "", err
 	}
 	return l.g.Resy.SignInWithCode(ctx, l.apiKey, l.phone, code, l.emailAddress)
-}
-
-var (
-	phonePunctuation = regexp.MustCompile(`[\pZ\p{Pd}\p{Cf}().]`)
-	phoneNumber      = regexp.MustCompile(`^\+\d{7,15}$`)
-)
-
-// parsePhone guesses no country code, since a wrong guess would text a stranger.
-func parsePhone(text string) (string, error) {
-	if number := phonePunctuation.ReplaceAllString(text, ""); phoneNumber.MatchString(number) {
-		return number, nil
-	}
-	return "", errors.New("write the mobile number with + and its country code, such as +1 212 555 0100")
 }
 
 func (l *login) pastedToken() (string, error) {

@@ -64,7 +64,7 @@ func rootCommand() *cobra.Command {
 		group("venue", "Describe your restaurant", venueApplyCommand()),
 		group("bookings", "See the bookings at your venues", bookingsListCommand()),
 		group("operations", "See and settle writes whose outcome is unknown", operationsListCommand(), operationsSettleCommand()),
-		group("users", "Manage the users of a hosted server", usersAddCommand(), usersListCommand(), usersSetCommand(), usersDisableCommand()),
+		group("users", "Manage the users of a hosted server", usersAddCommand(), usersListCommand(), usersSetCommand(), usersInviteCommand(), usersDisableCommand()),
 		group("keys", "Manage API keys", keysCreateCommand(), keysListCommand(), keysRevokeCommand()),
 		group("database", "Manage the database", databaseMoveCommand()),
 		group("audit", "Read and verify the audit log",
@@ -76,7 +76,7 @@ func rootCommand() *cobra.Command {
 	)
 	root.InitDefaultCompletionCmd()
 	for _, cmd := range root.Commands() {
-		if cmd.HasSubCommands() {
+		if cmd.HasSubCommands() && !cmd.Runnable() {
 			cmd.Args, cmd.RunE = cobra.ArbitraryArgs, runGroup
 		}
 	}

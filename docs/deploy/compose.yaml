@@ -24,7 +24,7 @@ services:
     cap_drop: [ALL]
     restart: unless-stopped
     # Long enough to finish a commit that is already claimed.
-    stop_grace_period: 75s
+    stop_grace_period: 90s
 
   # In Cloudflare's dashboard, route the tunnel's host name to http://bookgate:8080.
   tunnel:

@@ -23,7 +23,7 @@ spec:
       enableServiceLinks: false
       automountServiceAccountToken: false
       # Long enough to finish a commit that is already claimed.
-      terminationGracePeriodSeconds: 75
+      terminationGracePeriodSeconds: 90
       containers:
         - name: bookgate
           image: bookgate:local

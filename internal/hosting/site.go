@@ -3,11 +3,9 @@ package hosting
 import (
 	"context"
 	"net/http"
-	"strings"
 
 	"github.com/bookgate/bookgate/internal/gateway"
 	"github.com/bookgate/bookgate/internal/oauth"
-	"github.com/bookgate/bookgate/internal/signin"
 	"github.com/bookgate/bookgate/internal/web"
 )
 
@@ -16,19 +14,10 @@ type site struct {
 	*http.ServeMux
 	oauth *oauth.Server
 	pages *web.Site
-
-	sessions      *signin.Service
-	sessionCookie string // as the pages name it
 }
 
 func newSite(gate *gateway.Gateway, publicURL string) (_ *site, err error) {
-	s := &site{ServeMux: http.NewServeMux(), sessionCookie: "bookgate_session"}
-	if strings.HasPrefix(publicURL, "https://") {
-		s.sessionCookie = "__Host-" + s.sessionCookie
-	}
-	if s.sessions, err = signin.New(signin.Config{Accounts: gate.Accounts, Key: gate.Keys.Page, PublicURL: publicURL}); err != nil {
-		return nil, err
-	}
+	s := &site{ServeMux: http.NewServeMux()}
 	if s.oauth, err = oauth.New(oauth.Config{Gateway: gate, PublicURL: publicURL}); err != nil {
 		return nil, err
 	}
@@ -42,14 +31,9 @@ func newSite(gate *gateway.Gateway, publicURL string) (_ *site, err error) {
 
 // visitor returns the user who is signed in to the pages in a request's browser, if one is.
 func (s *site) visitor(r *http.Request) (user string, signedIn bool) {
-	cookie, err := r.Cookie(s.sessionCookie)
-	if err != nil {
-		return "", false
-	}
 	ctx, cancel := context.WithTimeout(r.Context(), databaseTimeout)
 	defer cancel()
-	session, err := s.sessions.Session(ctx, cookie.Value)
-	return session.User.ID, err == nil
+	return s.pages.Visitor(ctx, r)
 }
 
 // sweep clears away expired codes, invitations and the like. They are refused by their time anyway.

@@ -9,6 +9,7 @@
 package vault
 
 import (
+	"cmp"
 	"context"
 	"crypto/aes"
 	"crypto/cipher"
@@ -28,6 +29,7 @@ var ErrUnreadable = errors.New("the stored sign-in cannot be decrypted")
 // Vault holds one provider's sign-ins, each a T that JSON can encode. It is safe
 // for concurrent use.
 type Vault[T any] struct {
+	client   string
 	db       *store.DB
 	key      []byte
 	provider string
@@ -57,6 +59,13 @@ func (v *Vault[T]) Get(ctx context.Context, user string) (signIn T, err error) {
 	return signIn, nil
 }
 
+// Through returns the vault as used from somewhere other than the command line, which the log then names.
+func (v *Vault[T]) Through(client string) *Vault[T] {
+	named := *v
+	named.client = client
+	return &named
+}
+
 // Put stores a user's sign-in in place of any earlier one.
 func (v *Vault[T]) Put(ctx context.Context, user string, signIn T) error {
 	sealed, err := v.seal(user, signIn)
@@ -81,7 +90,7 @@ func (v *Vault[T]) change(ctx context.Context, event audit.Event, user, statemen
 			return err
 		}
 		return tx.Log(audit.Record{Entry: audit.Entry{
-			Time: v.now(), Event: event, User: user, Client: "cli", Provider: v.provider, Outcome: audit.OK,
+			Time: v.now(), Event: event, User: user, Client: cmp.Or(v.client, "cli"), Provider: v.provider, Outcome: audit.OK,
 		}})
 	})
 	if err != nil {
@@ -113,7 +122,7 @@ func (v *Vault[T]) open(user string, sealed []byte) ([]byte, error) {
 	return aead.Open(nil, nil, sealed, v.place(user))
 }
 
-// aead is made on use, since a database that is only read may have no key yet.
+// aead is made on use, so that opening a vault cannot fail.
 func (v *Vault[T]) aead() (cipher.AEAD, error) {
 	block, err := aes.NewCipher(v.key)
 	if err != nil {

@@ -107,6 +107,7 @@ func TestSigningInToResy(t *testing.T) {
 		b.do("/account/resy/forget").leadsTo("/account?done=resy-forgotten")
 	}
 	gt.Equal(t, "the token once forgotten", b.resyToken(), "")
+	gt.Equal(t, "the client in the log", s.Entries(store.LogFilter{Event: "signed_out"})[0].Client, "page")
 }
 
 func TestResyIsNotAskedAboutMistypedInput(t *testing.T) {

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"context"
 	"crypto/rand"
 	"net/http"
 	"time"
@@ -55,4 +56,14 @@ func (s *Site) browser(w http.ResponseWriter, r *http.Request) string {
 		s.setCookie(w, browserCookie, secret, untilBrowserCloses)
 	}
 	return secret
+}
+
+// Visitor returns the id of the user who is signed in to the pages in a request's browser, if one is.
+func (s *Site) Visitor(ctx context.Context, r *http.Request) (user string, signedIn bool) {
+	secret := s.cookie(r, sessionCookie)
+	if secret == "" {
+		return "", false
+	}
+	session, err := s.signin.Session(ctx, secret)
+	return session.User.ID, err == nil
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
 
 	"github.com/bookgate/bookgate/config"
@@ -88,7 +87,7 @@ func (s *Site) resySignIn(w http.ResponseWriter, r *http.Request, session signin
 	if _, err := s.session(r); err != nil {
 		return err
 	}
-	if err := s.gate.ResyVault.Put(r.Context(), session.User.ID, credentials); err != nil {
+	if err := s.gate.ResyVault.Through(string(accounts.Page)).Put(r.Context(), session.User.ID, credentials); err != nil {
 		return err
 	}
 	return resyAdded.show(w)
@@ -99,9 +98,8 @@ func (s *Site) askResy(ctx context.Context, form resyForm, secrets url.Values) (
 	if c.APIKey, err = config.ParseResyAPIKey(cmp.Or(s.gate.Settings.Resy.APIKey, form.WebKey)); err != nil {
 		return c, mistyped("That is not a web key.", "Copy the whole Authorization header again.")
 	}
-	phone := phonePunctuation.ReplaceAllString(form.Phone, "")
-	if (form.Step == bySMS || form.Step == byCode) && !phoneNumber.MatchString(phone) {
-		// No country code is guessed, since a wrong guess would text a stranger.
+	phone, badPhone := config.ParseResyPhone(form.Phone)
+	if (form.Step == bySMS || form.Step == byCode) && badPhone != nil {
 		return c, mistyped("That is not a mobile number with its country code.", "Write it like +1 212 555 0100.")
 	}
 	switch form.Step {
@@ -128,11 +126,6 @@ func (s *Site) askResy(ctx context.Context, form resyForm, secrets url.Values) (
 	return c, err
 }
 
-var (
-	phonePunctuation = regexp.MustCompile(`[\pZ\p{Pd}\p{Cf}().]`)
-	phoneNumber      = regexp.MustCompile(`^\+\d{7,15}$`)
-)
-
 func mistyped(message, next string) error {
 	return providers.Refuse(providers.InvalidArgument, "%s", message).Then("%s", next)
 }
@@ -153,7 +146,7 @@ func (s *Site) explainResy(r *http.Request, err error) *problem {
 }
 
 func (s *Site) forgetResy(w http.ResponseWriter, r *http.Request, session signin.Session) error {
-	if _, err := s.gate.ResyVault.Forget(r.Context(), session.User.ID); err != nil {
+	if _, err := s.gate.ResyVault.Through(string(accounts.Page)).Forget(r.Context(), session.User.ID); err != nil {
 		return err
 	}
 	return resyForgotten.show(w)
