@@ -2,6 +2,7 @@ package commit
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"time"
@@ -135,7 +136,7 @@ func (a *attempt) void(ctx context.Context, to preview.State, detail string) err
 // exactly one succeeds; the others get ErrMoved.
 func (a *attempt) spend(ctx context.Context) error {
 	claimed := a.op
-	claimed.State, claimed.Attempt = preview.Committing, a.op.Attempt+1
+	claimed.State, claimed.Attempt, claimed.Claim = preview.Committing, a.op.Attempt+1, rand.Text()
 	claimed.Caller, claimed.Approval, claimed.Known = a.call.Caller, a.approval, a.reading.Known
 
 	err := a.cfg.Store.Update(ctx, func(tx preview.Tx) error {
@@ -154,6 +155,13 @@ func (a *attempt) spend(ctx context.Context) error {
 		approved.Detail, claim.Detail = whatWasSeen[a.approval], fmt.Sprintf("attempt %d", claimed.Attempt)
 		return preview.Move(tx, a.op, claimed, approved, claim)
 	})
+	if providers.CodeOf(err) == providers.StorageUnavailable {
+		// The claim may be stored, with only the answer lost. Nobody else would ever send its write.
+		if stored, loadErr := a.previews.Load(context.WithoutCancel(ctx), claimed.ID); loadErr == nil &&
+			stored.State == preview.Committing && stored.Claim == claimed.Claim {
+			err = nil
+		}
+	}
 	if err == nil {
 		a.op = claimed
 	}

@@ -384,3 +384,19 @@ func TestExpiryAndDiscard(t *testing.T) {
 	g.Commits.Sweep(t.Context())
 	gt.Equal(t, "story", g.Story(p.ID), "previewed expired")
 }
+
+func TestAPreviewTellsNothingThatNeedsTheProfile(t *testing.T) {
+	t.Parallel()
+	g := gt.Open(t, gt.Solo)
+	plain := with(ada, func(c *policy.Caller) { c.Profile = false })
+	id := gt.Args{"booking_id": g.Do(ada, "create", seven.With("guest_phone", "+1 212 555 0100")).ID}
+	for _, guess := range []string{"+1 212 555 0100", "+1 212 555 0199"} {
+		gt.Contains(t, g.Preview(plain, "update", id.With("guest_phone", guess)).Plan.Summary, "new phone number "+guess)
+	}
+	g.Commit(plain, g.Preview(plain, "update", id.With("clear_guest_email", true)))
+	g.Advance(30 * 24 * time.Hour)
+	for _, verb := range []string{"update", "cancel", "delete"} {
+		_, err := g.TryPreview(plain, verb, id)
+		gt.Refused(t, err, providers.NotFound)
+	}
+}

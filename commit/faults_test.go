@@ -407,3 +407,28 @@ func TestAPersonSettlesWhatNoEvidenceDoes(t *testing.T) {
 	gt.Equal(t, "writes", f.writes.Load(), 1)
 	g.Verify()
 }
+
+// mute loses the answer to the next transaction, which is stored all the same.
+type mute struct {
+	preview.Store
+	armed *atomic.Bool
+}
+
+func (m mute) Update(ctx context.Context, write func(preview.Tx) error) error {
+	err := m.Store.Update(ctx, write)
+	if m.armed.Swap(false) {
+		return refusal(providers.StorageUnavailable)
+	}
+	return err
+}
+
+func TestAClaimWhoseAnswerIsLostIsStillSent(t *testing.T) {
+	t.Parallel()
+	var armed atomic.Bool
+	base, sim := gt.OpenWithResy(t)
+	g := base.Twin(func(c *preview.Config) { c.Store = mute{c.Store, &armed} })
+	p := g.Preview(ada, "create", seven.With("venue_id", "resy:70001"))
+	armed.Store(true)
+	gt.Equal(t, "replayed", g.Commit(ada, p).Replayed, false)
+	gt.Equal(t, "writes", sim.Calls("/3/book"), 1)
+}

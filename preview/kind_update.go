@@ -33,7 +33,7 @@ func findChanged(ctx context.Context, p providers.Provider, w providers.Write) (
 		return findSeated(ctx, p, w)
 	}
 	// A note may travel apart from a move, which then is evidence enough.
-	if err != nil || !b.Status.Live() || !b.Seats(*w.After) || !moves && len(changes(b, *w.After)) > 0 {
+	if err != nil || !b.Status.Live() || !b.Seats(*w.After) || !moves && len(changes(b, *w.After, restated{})) > 0 {
 		return nil, err
 	}
 	return []providers.Booking{b}, nil
@@ -87,7 +87,11 @@ func (a *updateArgs) plan(ctx context.Context, p *planner) (Plan, error) {
 	if err != nil {
 		return Plan{}, err
 	}
-	if len(changes(before, after)) == 0 {
+	// A caller who may not see the contact details must not learn that a guess was right.
+	if !p.caller.SeesPersonal() && p.account.ID == "" {
+		plan.restated = restated{Phone: a.GuestPhone != "" || a.ClearGuestPhone, Email: a.GuestEmail != "" || a.ClearGuestEmail}
+	}
+	if len(plan.changes()) == 0 {
 		return Plan{}, invalid("Booking %s is already as asked.", before.Code).
 			Then("Give at least one field that differs. To remove a note, phone or e-mail address, set its clear_ flag.")
 	}

@@ -62,6 +62,7 @@ type Operation struct {
 	ExpiresAt time.Time
 	ClaimedAt time.Time // of the latest claim; zero if there was none
 
+	Claim   string             // random, by which a call knows its own claim
 	Known   []string           // ids of bookings that existed before the claim, and so are no evidence of it
 	Receipt *providers.Receipt // once Committed
 	Failure *providers.Error   // once Failed

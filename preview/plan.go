@@ -29,6 +29,8 @@ type Plan struct {
 
 	Summary  string              `json:"summary"`
 	Warnings []providers.Warning `json:"warnings,omitempty"`
+
+	restated restated // only for writing the summary
 }
 
 // DecodePlan reads [Operation.Sealed].

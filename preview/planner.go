@@ -55,8 +55,11 @@ func (p *planner) booking(ctx context.Context, id string) (_ providers.Booking, 
 	}
 	b, err := p.provider.Get(ctx, p.caller.Actor(), id)
 	unlisted := providers.CodeOf(err) == providers.NotFound && p.account.ID != ""
-	if err != nil && !unlisted {
+	switch {
+	case err != nil && !unlisted:
 		return b, err
+	case err == nil && !p.caller.Sees(b, p.now):
+		return b, providers.NoBooking(id)
 	}
 	// What was read cannot be judged while another write to it is unsettled.
 	if err := p.cfg.Store.View(ctx, func(l Ledger) error { return blockedOnBooking(l, id, p.operation, p.caller, unlisted) }); err != nil {

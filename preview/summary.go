@@ -25,7 +25,7 @@ func describeNew(plan Plan) string {
 
 func describeChange(plan Plan) string {
 	return fmt.Sprintf("Change booking %s at %s: %s",
-		plan.Before.Code, describe(*plan.Before), strings.Join(changes(*plan.Before, *plan.After), ", "))
+		plan.Before.Code, describe(*plan.Before), strings.Join(plan.changes(), ", "))
 }
 
 func describeEnd(verb string, b providers.Booking) string {
@@ -61,8 +61,13 @@ func describeGuest(g providers.Guest) string {
 	}, name) + "”"
 }
 
+// restated names the contact details that count as changed even if they are not.
+type restated struct{ Phone, Email bool }
+
+func (p Plan) changes() []string { return changes(*p.Before, *p.After, p.restated) }
+
 // changes lists what differs between two states of a booking.
-func changes(before, after providers.Booking) []string {
+func changes(before, after providers.Booking, also restated) []string {
 	var list []string
 	if !before.Start.Equal(after.Start) {
 		list = append(list, "move to "+describeStart(after.Slot))
@@ -76,14 +81,17 @@ func changes(before, after providers.Booking) []string {
 	if before.Guest.Name != after.Guest.Name {
 		list = append(list, "new guest name "+describeGuest(after.Guest))
 	}
-	for _, field := range []struct{ name, before, after, shown string }{
-		{"phone number", before.Guest.Phone, after.Guest.Phone, " " + after.Guest.Phone},
-		{"e-mail address", before.Guest.Email, after.Guest.Email, " " + after.Guest.Email},
-		{"note", before.Notes, after.Notes, ""},
+	for _, field := range []struct {
+		name, before, after, shown string
+		restated                   bool
+	}{
+		{"phone number", before.Guest.Phone, after.Guest.Phone, " " + after.Guest.Phone, also.Phone},
+		{"e-mail address", before.Guest.Email, after.Guest.Email, " " + after.Guest.Email, also.Email},
+		{"note", before.Notes, after.Notes, "", false},
 	} {
-		switch field.after {
-		case field.before:
-		case "":
+		switch {
+		case field.after == field.before && !field.restated:
+		case field.after == "":
 			list = append(list, "remove the "+field.name)
 		default:
 			list = append(list, "new "+field.name+field.shown)

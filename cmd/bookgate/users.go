@@ -120,7 +120,7 @@ func usersSetCommand() *cobra.Command {
 		},
 	}
 	f.register(cmd)
-	cmd.Flags().BoolVar(&f.enable, "enable", false, "let a disabled user in again; their old keys and connections stay revoked")
+	cmd.Flags().BoolVar(&f.enable, "enable", false, "let a disabled user in again, who then needs a new invitation or key")
 	return cmd
 }
 
@@ -129,7 +129,7 @@ func usersDisableCommand() *cobra.Command {
 		Use:   "disable NAME",
 		Short: "Cut a user off at once",
 		Long: "Cut a user off at once: revoke their keys and connections, end their sign-ins to the pages, forget their\n" +
-			"sign-ins to providers, and release their holds. Their bookings stand.",
+			"passkeys and their sign-ins to providers, and release their holds. Their bookings stand.",
 		Args: oneArg,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return withUser(cmd, args[0], func(g *gateway.Gateway, name string) error {

@@ -1,10 +1,10 @@
 # One bookgate on SQLite, for a proxy of your own or a Cloudflare Tunnel. See ../hosting.md.
 #
-#   PUBLIC_URL=https://book.example.com docker compose up -d
-#   PUBLIC_URL=https://book.example.com TUNNEL_TOKEN=... docker compose --profile tunnel up -d
+#   echo PUBLIC_URL=https://book.example.com > .env
+#   docker compose up -d
 #   docker compose exec bookgate /bookgate connect claude-ai
 #
-# Both variables can also go in a file named .env beside this one.
+# For the tunnel, add TUNNEL_TOKEN to .env, and start with `docker compose --profile tunnel up -d`.
 name: bookgate
 
 services:

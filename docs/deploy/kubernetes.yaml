@@ -37,6 +37,11 @@ spec:
           ports:
             - {name: http, containerPort: 8080}
             - {name: metrics, containerPort: 9090}
+          # A new version upgrades the schema before it listens.
+          startupProbe:
+            httpGet: {path: /healthz, port: http}
+            periodSeconds: 5
+            failureThreshold: 120
           livenessProbe:
             httpGet: {path: /healthz, port: http}
           readinessProbe:

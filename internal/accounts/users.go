@@ -45,6 +45,11 @@ func UserNamedIn(tx *store.Tx, name string) (User, error) {
 	return findUser(tx, `WHERE name = $1`, name)
 }
 
+// UsersCalledIn returns the users whose name is an e-mail address, in any case.
+func UsersCalledIn(tx *store.Tx, email string) ([]User, error) {
+	return store.All(tx, scanUser, selectUsers+`WHERE lower(name) = lower($1)`, email)
+}
+
 // UserNamed reads a user by name.
 func (a *Accounts) UserNamed(ctx context.Context, name string) (u User, err error) {
 	err = a.DB.Read(ctx, func(tx *store.Tx) error {
@@ -121,8 +126,8 @@ func (a *Accounts) SetUser(ctx context.Context, by By, name string, change func(
 }
 
 // Disable cuts a user off: it revokes their grants, ends their sign-ins to the
-// pages, forgets those to providers, and voids their open previews. Their
-// bookings stand. It is safe to repeat.
+// pages, forgets their passkeys and their sign-ins to providers, and voids their
+// open previews. Their bookings stand. It is safe to repeat.
 func (a *Accounts) Disable(ctx context.Context, by By, name string) error {
 	var u User
 	err := a.DB.Write(ctx, func(tx *store.Tx) (err error) {
@@ -140,7 +145,13 @@ func (a *Accounts) Disable(ctx context.Context, by By, name string) error {
 		if err != nil {
 			return err
 		}
-		return tx.Log(a.Entry(audit.UserDisabled, u.ID, by, fmt.Sprintf("grants revoked: %d, provider sign-ins forgotten: %d", grants, signIns)))
+		// Otherwise whoever holds a device would be back in once the name is enabled for someone else.
+		passkeys, err := tx.Exec(`DELETE FROM passkeys WHERE user_id = $1`, u.ID)
+		if err != nil {
+			return err
+		}
+		return tx.Log(a.Entry(audit.UserDisabled, u.ID, by,
+			fmt.Sprintf("grants revoked: %d, provider sign-ins forgotten: %d, passkeys removed: %d", grants, signIns, passkeys)))
 	})
 	if err != nil {
 		return err

@@ -165,6 +165,6 @@ func TestTheKubernetesExample(t *testing.T) {
 	for _, variable := range pod.Containers[0].Env {
 		words = append(words, variable.Name+"="+onLoopback.Replace(variable.Value))
 	}
-	wantAnswers(t, gt.NewFolder(t).Command(append(words, "serve", "--http", "127.0.0.1:0")...),
+	wantAnswers(t, gt.NewFolderOn(t, gt.Postgres).Command(append(words, "serve", "--http", "127.0.0.1:0")...),
 		pod.Containers[0].Liveness.HTTPGet.Path, pod.Containers[0].Readiness.HTTPGet.Path)
 }

@@ -48,12 +48,18 @@ func (s *Service) userByEmail(tx *store.Tx, email string) (accounts.User, error)
 		return accounts.User{}, providers.Refuse(providers.Forbidden, "%s did not give a verified e-mail address for you.", s.IssuerHost()).
 			Then("Verify your address there and try again, or ask whoever runs this server for an invitation.")
 	}
-	u, err := accounts.UserNamedIn(tx, email)
+	// In any case, or a disabled user could sign up afresh under another spelling.
+	users, err := accounts.UsersCalledIn(tx, email)
 	switch {
-	case providers.CodeOf(err) != providers.NotFound:
-		return u, err
+	case err != nil:
+		return accounts.User{}, err
+	case len(users) == 1:
+		return users[0], nil
+	case len(users) > 1:
+		return accounts.User{}, providers.Refuse(providers.Forbidden, "This server has several users whose names differ from %s only in case.", email).
+			Then("Ask whoever runs it for an invitation.")
 	case s.issuer.SignUp:
 		return s.accounts.AddUserIn(tx, accounts.Page, accounts.User{Name: email})
 	}
-	return u, providers.Refuse(providers.Forbidden, "This server has no user %s.", email).Then("Ask whoever runs it to add you under that name.")
+	return accounts.User{}, providers.Refuse(providers.Forbidden, "This server has no user %s.", email).Then("Ask whoever runs it to add you under that name.")
 }

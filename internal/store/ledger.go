@@ -32,6 +32,7 @@ const (
 
 // progress is the column of that name.
 type progress struct {
+	Claim   string             `json:"claim,omitempty"`
 	Known   []string           `json:"known,omitempty"`
 	Receipt *providers.Receipt `json:"receipt,omitempty"`
 	Failure *providers.Error   `json:"failure,omitempty"`
@@ -50,7 +51,7 @@ func scanOperation(row Scanner) (op preview.Operation, err error) {
 	if err := json.Unmarshal(encoded, &p); err != nil {
 		return op, fmt.Errorf("decode the progress of %s: %w", op.ID, err)
 	}
-	op.Known, op.Receipt, op.Failure, op.Decided = p.Known, p.Receipt, p.Failure, p.Decided
+	op.Claim, op.Known, op.Receipt, op.Failure, op.Decided = p.Claim, p.Known, p.Receipt, p.Failure, p.Decided
 	op.Plan, err = preview.DecodePlan(op.Sealed)
 	return op, err
 }
@@ -69,7 +70,7 @@ func (t *Tx) Insert(op preview.Operation) error {
 
 // Replace implements [preview.Tx].
 func (t *Tx) Replace(from, to preview.Operation) error {
-	encoded, err := json.Marshal(progress{Known: to.Known, Receipt: to.Receipt, Failure: to.Failure, Decided: to.Decided})
+	encoded, err := json.Marshal(progress{Claim: to.Claim, Known: to.Known, Receipt: to.Receipt, Failure: to.Failure, Decided: to.Decided})
 	if err != nil {
 		return fmt.Errorf("encode the progress of %s: %w", to.ID, err)
 	}

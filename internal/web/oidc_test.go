@@ -168,3 +168,21 @@ func TestAnIssuerThatIsDownIsAskedAgain(t *testing.T) {
 	i.down.Store(false)
 	i.signIn(b, nil).leadsTo("/account/resy")
 }
+
+func TestAnotherSpellingIsNoWayAroundBeingDisabled(t *testing.T) {
+	t.Parallel()
+	i := newIssuer(t, true)
+	i.addUser(adaEmail)
+	i.disableAndEnable(adaEmail, func() {
+		i.signIn(i.browser(), gt.JSON{"email": "Ada@Example.com"}).says(http.StatusForbidden, "disabled")
+	})
+}
+
+func TestAPasskeyDoesNotOutliveBeingDisabled(t *testing.T) {
+	t.Parallel()
+	i := newIssuer(t, false)
+	old := i.member(adaEmail)
+	i.disableAndEnable(adaEmail, func() {})
+	old.signIn()
+	old.wantSignedIn(false)
+}

@@ -111,18 +111,20 @@ func TestABadAssertionWritesNothing(t *testing.T) {
 func TestASessionEnds(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	b := s.member("ada")
+	var b *browser
 	for why, end := range map[string]func(){
 		"signed out":      func() { b.do("/account/signout").says(http.StatusSeeOther) },
 		"signed in again": func() { b.signIn() },
 		"expired":         func() { s.Advance(signin.SessionLife) },
 		"disabled": func() {
-			s.disableAndEnable("ada", func() {
+			s.disableAndEnable("disabled", func() {
 				b.wantSignedIn(false)
-				b.signIn().says(http.StatusForbidden, "disabled")
+				b.signIn()
+				b.wantSignedIn(false)
 			})
 		},
 	} {
+		b = s.member(why)
 		b.signIn().leadsTo("/account")
 		kept := s.browser()
 		kept.cookies = maps.Clone(b.cookies)
