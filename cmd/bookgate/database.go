@@ -41,6 +41,10 @@ func moveDatabase(cmd *cobra.Command, yes bool) (err error) {
 	}
 	defer func() { err = errors.Join(err, mover.Close()) }()
 
+	if mover.CopiesAgain() {
+		cmd.PrintErrln("An earlier move of this folder was interrupted. If it named another database, that one may hold\n" +
+			"the same data and keys, and must be dropped: with both in use, a token could book twice.")
+	}
 	if !yes {
 		cmd.PrintErrf("This copies the database in %s to the PostgreSQL that database_url names.\n"+
 			"The folder's own database then stops working, also for servers that are running on it.\n", settings.DataDir)
@@ -55,12 +59,18 @@ func moveDatabase(cmd *cobra.Command, yes bool) (err error) {
 		return err
 	}
 	out := cmd.OutOrStdout()
-	fmt.Fprintf(out, "Moved %d rows in %d tables to PostgreSQL. The log's %d entries verify there.\n", moved.Rows, moved.Tables, moved.Entries)
+	if moved.Earlier {
+		fmt.Fprint(out, "The interrupted move had stored everything in PostgreSQL, and is now finished.")
+	} else {
+		fmt.Fprintf(out, "Moved %d rows in %d tables to PostgreSQL.", moved.Rows, moved.Tables)
+	}
+	fmt.Fprintf(out, " The log's %d entries verify there.\n", moved.Entries)
 	if settings.MasterKey == "" {
 		fmt.Fprintf(out, "Start every server with database_url, and with master_key set to the text of master.key in %s.\n", settings.DataDir)
 	} else {
 		fmt.Fprintln(out, "Start every server with database_url, and with the same master_key.")
 	}
 	fmt.Fprintln(out, "The old bookgate.db still holds guests' details: delete it once PostgreSQL is backed up.")
+	fmt.Fprintln(out, "Before that, set database_url in every client that uses this folder, or it will make a new, empty one.")
 	return nil
 }

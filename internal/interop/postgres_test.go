@@ -29,7 +29,8 @@ func TestAFolderMovesToPostgres(t *testing.T) {
 	_, stderr, status := f.Answer("n\n", there, "database", "move")
 	gt.Contains(t, stderr, "Move it?", "nothing was moved")
 	gt.Equal(t, "the exit status after a no", status, 1)
-	gt.Contains(t, f.Run(there, "database", "move", "--yes"), "verify there", "master_key")
+	gt.Equal(t, "a first move warns of an earlier one", strings.Contains(stderr, "earlier move"), false)
+	gt.Contains(t, f.Run(there, "database", "move", "--yes"), "verify there", "master_key", "set database_url in every client")
 
 	gt.Contains(t, old.Refused("storage_unavailable", "create_booking", open).Get("message"), "moved to PostgreSQL")
 	old.Refused("storage_unavailable", "list_bookings", nil)
@@ -60,6 +61,18 @@ func TestAMoveRefusesADatabaseWithData(t *testing.T) {
 	f, used := gt.NewFolderOn(t, gt.SQLite, gt.Solo), gt.NewFolderOn(t, gt.Postgres, gt.Juniper)
 	gt.Contains(t, f.Fail("BOOKGATE_DATABASE_URL="+used.DatabaseURL, "database", "move", "--yes"), "already has data")
 	f.Serve().Do("create_booking", gt.Table("solo", "19:00"))
+}
+
+func TestAnInterruptedMoveWarnsOfItsEarlierTarget(t *testing.T) {
+	t.Parallel()
+	f, first := gt.NewFolderOn(t, gt.SQLite, gt.Solo), pgtest.Database(t)
+	f.Answer("n\n", "BOOKGATE_DATABASE_URL="+first, "database", "move") // makes the tables
+	pgtest.Exec(t, first, `CREATE CONSTRAINT TRIGGER fail_the_commit AFTER INSERT ON keys INITIALLY DEFERRED
+		FOR EACH ROW EXECUTE FUNCTION audit_log_refuse()`)
+	gt.Contains(t, f.Fail("BOOKGATE_DATABASE_URL="+first, "database", "move", "--yes"), "interrupted", "same database_url")
+	_, stderr, status := f.Answer("", "BOOKGATE_DATABASE_URL="+pgtest.Database(t), "database", "move", "--yes")
+	gt.Contains(t, stderr, "earlier move", "must be dropped")
+	gt.Equal(t, "the exit status", status, 0)
 }
 
 func TestPostgresNeedsTheMasterKeySet(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/bookgate/bookgate/audit"
 	"github.com/bookgate/bookgate/internal/masterkey"
+	"github.com/bookgate/bookgate/providers"
 )
 
 // A file that is being moved has its schema version negated, and afterwards has
@@ -22,21 +23,30 @@ func movedError(version int) error {
 		return unavailable("This data folder's database was moved to PostgreSQL.", "The operator should set database_url, and start bookgate again.")
 	}
 	return unavailable("This data folder's database is being moved to PostgreSQL, or its move was interrupted.",
-		"The operator should set database_url, and run `bookgate database move` again if PostgreSQL is still empty.")
+		"The operator should set database_url to the same database as before, and run `bookgate database move` again.")
 }
+
+var errHasData = errors.New("the PostgreSQL database already has data, so nothing was moved. Name an empty one in database_url")
 
 // Moved says what a move copied.
 type Moved struct {
 	Tables  int
 	Rows    int64
 	Entries int64 // of the log, before the move's own
+	// Earlier says that an interrupted move had stored everything, so no rows were copied now.
+	Earlier bool
 }
 
 // Mover moves a data folder's database into PostgreSQL.
 type Mover struct {
 	from, to *DB
 	key      audit.PublicKey
+	again    bool
 }
+
+// CopiesAgain reports that an earlier move was interrupted and that this
+// database is empty. If that move named another, the data may be there too.
+func (m *Mover) CopiesAgain() bool { return m.again }
 
 // NewMover checks that the database in p.Dir can be moved to p.URL. It creates the tables there, and leaves them empty.
 func NewMover(ctx context.Context, p Place, source masterkey.Source) (_ *Mover, err error) {
@@ -49,7 +59,12 @@ func NewMover(ctx context.Context, p Place, source masterkey.Source) (_ *Mover, 
 			err = errors.Join(err, m.Close())
 		}
 	}()
-	if m.from.transact(ctx, m.from.readers, (*Tx).checkMovable) != nil {
+	var interrupted bool
+	err = m.from.transact(ctx, m.from.readers, func(t *Tx) (err error) {
+		interrupted, err = t.checkMovable()
+		return err
+	})
+	if err != nil {
 		// An older file is upgraded, and for any other this says what is wrong with it.
 		if err := m.from.migrate(ctx, mayMigrate); err != nil {
 			return nil, m.from.explain(err)
@@ -77,6 +92,10 @@ func NewMover(ctx context.Context, p Place, source masterkey.Source) (_ *Mover, 
 	m.to.auditKey = m.from.auditKey
 	return m, m.to.Read(ctx, func(t *Tx) error {
 		_, err := t.emptyTables()
+		if interrupted && errors.Is(err, errHasData) {
+			return nil // Move finds out whose it is
+		}
+		m.again = interrupted
 		return err
 	})
 }
@@ -93,19 +112,29 @@ func (m *Mover) Close() error {
 // and closes the file to further use.
 //
 // The file is closed before PostgreSQL commits, so the two never both take
-// writes. A crash in between leaves neither in use, and Move can be run again;
-// a failure before that leaves the file as it was.
+// writes. A crash in between leaves neither in use, and Move can be run again,
+// whether or not PostgreSQL committed; a failure before that leaves the file as it was.
 func (m *Mover) Move(ctx context.Context, now time.Time) (moved Moved, err error) {
+	var closed bool
 	err = m.to.transact(ctx, m.to.writer, func(to *Tx) error {
 		// PostgreSQL's transaction stands idle while the file's log is verified.
 		if err := errors.Join(to.checkVersion(), to.session.script(`SET LOCAL idle_in_transaction_session_timeout = 0`), to.session.liftTimeLimits()); err != nil {
 			return err
 		}
-		return m.from.transact(ctx, m.from.writer, func(from *Tx) error {
-			if moved, err = m.copyVerified(ctx, from, to); err != nil {
+		err := m.from.transact(ctx, m.from.writer, func(from *Tx) error {
+			interrupted, err := from.checkMovable()
+			if err != nil {
 				return err
 			}
-			err := to.Log(audit.Record{Entry: audit.Entry{
+			moved, err = m.copyVerified(ctx, from, to)
+			if interrupted && errors.Is(err, errHasData) {
+				moved, err = m.findEarlier(ctx, from, to)
+				return err
+			}
+			if err != nil {
+				return err
+			}
+			err = to.Log(audit.Record{Entry: audit.Entry{
 				Time: now, Event: audit.Moved, Client: "cli", Outcome: audit.OK,
 				Detail: fmt.Sprintf("from SQLite to PostgreSQL: %d rows in %d tables", moved.Rows, moved.Tables),
 			}})
@@ -117,8 +146,13 @@ func (m *Mover) Move(ctx context.Context, now time.Time) (moved Moved, err error
 			}
 			return from.setVersion(-schemaVersion())
 		})
+		closed = err == nil
+		return err
 	})
 	if err != nil {
+		if closed {
+			err = interruptedError(err)
+		}
 		return Moved{}, err
 	}
 	// From here on the file is out of date, and a second move of it would bring spent tokens back.
@@ -129,10 +163,39 @@ func (m *Mover) Move(ctx context.Context, now time.Time) (moved Moved, err error
 	return moved, nil
 }
 
-func (m *Mover) copyVerified(ctx context.Context, from, to *Tx) (moved Moved, err error) {
-	if err := from.checkMovable(); err != nil {
-		return moved, err
+// interruptedError replaces the advice in the error of PostgreSQL's commit, which is meant for a booking.
+func interruptedError(err error) error {
+	if e, ok := errors.AsType[*providers.Error](err); ok {
+		err = errors.New(e.Message)
 	}
+	return fmt.Errorf("the move was interrupted at its last step. Keep %s, start no server, "+
+		"and run `bookgate database move` again with the same database_url. The cause: %w", fileName, err)
+}
+
+// findEarlier proves that the data in PostgreSQL came from this file: the log
+// there is the file's whole log, then the move, then whatever replicas added.
+func (m *Mover) findEarlier(ctx context.Context, from, to *Tx) (Moved, error) {
+	head, err := from.head()
+	if err != nil {
+		return Moved{}, err
+	}
+	report, err := to.verifyLog(ctx, m.key, head.Checkpoint)
+	var next audit.Event
+	if err == nil {
+		err = to.Get(`SELECT event FROM audit_log WHERE seq = $1`, Args{report.Vouched + 1}, &next)
+	}
+	if _, fault := errors.AsType[*audit.Fault](err); err != nil && !fault && !IsNoRow(err) {
+		return Moved{}, err
+	}
+	if next != audit.Moved {
+		return Moved{}, fmt.Errorf("the PostgreSQL database has other data: its log does not continue this folder's, so nothing was moved. "+
+			"If the interrupted move named this database, your data is still only in %s: keep that file, and name an empty database in database_url. "+
+			"If it named another, name that one again", fileName)
+	}
+	return Moved{Entries: report.Vouched, Earlier: true}, nil
+}
+
+func (m *Mover) copyVerified(ctx context.Context, from, to *Tx) (moved Moved, err error) {
 	wanted, err := to.emptyTables()
 	if err != nil {
 		return moved, err
@@ -167,12 +230,12 @@ func (m *Mover) copyVerified(ctx context.Context, from, to *Tx) (moved Moved, er
 }
 
 // checkMovable is [Tx.checkVersion], except that an interrupted move may be repeated.
-func (t *Tx) checkMovable() error {
+func (t *Tx) checkMovable() (interrupted bool, err error) {
 	var version int
 	if err := t.Get(versionQuery, nil, &version); err != nil || version == -schemaVersion() {
-		return err
+		return err == nil, err
 	}
-	return t.checkVersion()
+	return false, t.checkVersion()
 }
 
 func (t *Tx) setVersion(version int) error {
@@ -193,7 +256,7 @@ func (t *Tx) emptyTables() ([]string, error) {
 			return nil, err
 		}
 		if used {
-			return nil, errors.New("the PostgreSQL database already has data, so nothing was moved. Name an empty one in database_url")
+			return nil, errHasData
 		}
 	}
 	return tables, nil

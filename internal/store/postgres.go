@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/stdlib"
 
 	"github.com/bookgate/bookgate/internal/masterkey"
@@ -54,6 +55,9 @@ func connectPostgres(url string, m mode) (postgresEngine, error) {
 	config.RuntimeParams["client_encoding"] = "UTF8"
 	if m == mayRead {
 		config.RuntimeParams["default_transaction_read_only"] = "on"
+	} else if config.ValidateConnect == nil && !strings.Contains(url, "target_session_attrs=") { // "any" sets no check
+		// A standby answers every read, so a replica on one would pass for ready.
+		config.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite
 	}
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = beginLimit / 2 // which leaves time for a second host

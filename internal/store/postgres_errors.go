@@ -70,6 +70,8 @@ func whyNotConnected(err error) string {
 	_, unresolved := errors.AsType[*net.DNSError](err)
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	switch code := sqlState(err); {
+	case errors.Is(err, pgconn.ErrReadOnlyConnection):
+		return "the server is a standby, or the database is read-only"
 	case strings.HasPrefix(code, "28"):
 		return "the user or the password is refused"
 	case code == "3D000":

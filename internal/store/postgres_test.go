@@ -80,7 +80,7 @@ func (r *relay) carry(client net.Conn, target string) {
 			continue
 		}
 		wrote = wrote || bytes.Contains(buffer[:n], []byte("pg_advisory_xact_lock"))
-		if wrote && bytes.Contains(buffer[:n], []byte("commit\x00")) {
+		if wrote && bytes.Contains(buffer[:n], []byte("Q\x00\x00\x00\x0bcommit\x00")) {
 			if wrote = false; r.untilCutOff.Add(-1) == 0 {
 				client.Close()
 			}
@@ -103,6 +103,7 @@ func TestACommitThatLosesItsAnswerBooksOnce(t *testing.T) {
 			if _, err := g.TryCommit(ada, p); err != nil {
 				gt.Equal(t, "bookings behind the refusal "+err.Error(), len(g.Bookings("all")), 0)
 			}
+			gt.Equal(t, "claims that were stored", len(g.Entries(store.LogFilter{Event: audit.Claimed})), 1)
 			gt.Equal(t, "an answer was lost", r.untilCutOff.Load() <= 0, true)
 			g.Advance(time.Minute)
 			g.Commit(ada, p)
@@ -204,6 +205,21 @@ func TestAnotherProgramsDatabaseIsLeftAlone(t *testing.T) {
 	gt.Must(t, openURL(t, database+"&search_path=ours").Ping(t.Context()))
 }
 
+func TestAReadOnlyDatabaseIsNotReady(t *testing.T) {
+	t.Parallel()
+	database := pgtest.Database(t)
+	openURL(t, database)
+	readOnly := database + "&default_transaction_read_only=on"
+	_, err := store.Open(t.Context(), store.Place{URL: readOnly})
+	gt.Contains(t, gt.Refused(t, err, "storage_unavailable").Message, "read-only")
+	gt.Must(t, openURL(t, readOnly+"&target_session_attrs=any").Ping(t.Context()))
+
+	running := openURL(t, database+"&application_name=running")
+	pgtest.Exec(t, database, `DO $$ BEGIN EXECUTE format('ALTER DATABASE %I SET default_transaction_read_only = on', current_database()); END $$;
+		COMMIT; SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'running'`)
+	gt.Contains(t, gt.Refused(t, running.Ping(t.Context()), "storage_unavailable").Message, "read-only")
+}
+
 func TestNoErrorHoldsThePassword(t *testing.T) {
 	t.Parallel()
 	u, err := url.Parse(pgtest.Database(t))
@@ -267,9 +283,9 @@ func TestAnAlteredLogIsNotMoved(t *testing.T) {
 	gt.Equal(t, "entries in PostgreSQL", size, 0)
 }
 
-func TestAMoveThatFailsAtItsLastStepCanBeRepeated(t *testing.T) {
-	t.Parallel()
-	g, database := gt.OpenOn(t, gt.SQLite, gt.Solo), pgtest.Database(t)
+// failAtCommit leaves g's file closed, and database empty.
+func failAtCommit(t *testing.T, g *gt.Gate, database string) {
+	t.Helper()
 	openURL(t, database)
 	pgtest.Exec(t, database, `CREATE CONSTRAINT TRIGGER fail_the_commit AFTER INSERT ON keys INITIALLY DEFERRED
 		FOR EACH ROW EXECUTE FUNCTION audit_log_refuse()`)
@@ -278,7 +294,50 @@ func TestAMoveThatFailsAtItsLastStepCanBeRepeated(t *testing.T) {
 	gt.Contains(t, gt.Refused(t, exec(t, g.DB, `DELETE FROM users`), "storage_unavailable").Message, "interrupted")
 
 	pgtest.Exec(t, database, `DROP TRIGGER fail_the_commit ON keys`)
+}
+
+func TestAMoveThatFailsAtItsLastStepCanBeRepeated(t *testing.T) {
+	t.Parallel()
+	g, database := gt.OpenOn(t, gt.SQLite, gt.Solo), pgtest.Database(t)
+	failAtCommit(t, g, database)
 	moved, err := move(t, g, database)
+	gt.Must(t, err)
+	gt.Equal(t, "entries moved", moved.Entries, 2)
+	gt.Equal(t, "the earlier move had stored them", moved.Earlier, false)
+}
+
+func TestAMoveWhoseCommitLostItsAnswerIsFinished(t *testing.T) {
+	t.Parallel()
+	g, database := gt.OpenOn(t, gt.SQLite, gt.Solo), pgtest.Database(t)
+	replica, r := openURL(t, database), startRelay(t, database)
+	r.untilCutOff.Store(1)
+	_, err := move(t, g, r.url)
+	gt.Contains(t, fmt.Sprint(err), "is not known", "again with the same database_url")
+	gt.Equal(t, "the error speaks of a token", strings.Contains(err.Error(), "token"), false)
+
+	gt.Must(t, exec(t, replica, `SELECT 1`)) // waits for the move's lock
+	_, err = replica.UnlockExisting(t.Context(), gateway.MasterKey(g.Settings))
+	gt.Must(t, err)
+	gt.Must(t, replica.Write(t.Context(), func(tx *store.Tx) error { return logEntry(tx, "since") }))
+
+	moved, err := move(t, g, database)
+	gt.Must(t, err)
+	gt.Equal(t, "the move", moved, store.Moved{Entries: 2, Earlier: true})
+	report, err := replica.VerifyLog(t.Context(), g.Keys.Audit, "")
+	gt.Must(t, err)
+	gt.Equal(t, "entries with the move's and the replica's", report.Entries, 4)
+	_, err = move(t, g, pgtest.Database(t))
+	gt.Contains(t, fmt.Sprint(err), "was moved to PostgreSQL")
+}
+
+func TestAnInterruptedMoveDoesNotTakeOtherDataForItsOwn(t *testing.T) {
+	t.Parallel()
+	g, database := gt.OpenOn(t, gt.SQLite, gt.Solo), pgtest.Database(t)
+	failAtCommit(t, g, database)
+	gt.OpenOn(t, func(testing.TB) string { return database }) // a replica makes keys of its own
+	_, err := move(t, g, database)
+	gt.Contains(t, fmt.Sprint(err), "other data", "still only in bookgate.db")
+	moved, err := move(t, g, pgtest.Database(t))
 	gt.Must(t, err)
 	gt.Equal(t, "entries moved", moved.Entries, 2)
 }
