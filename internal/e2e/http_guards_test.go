@@ -85,21 +85,21 @@ func TestHTTPLimitsStrangersByAddressAndNeverValidCallers(t *testing.T) {
 	f, server, key := hosted(t, "BOOKGATE_HTTP_REQUESTS_PER_MINUTE=2", "BOOKGATE_HTTP_TRUSTED_PROXIES=1")
 	from := func(hops string) peer { return peerOf(t, server).with("X-Forwarded-For", hops) }
 	p := from("192.0.2.1")
-	for _, path := range []string{"/mcp", "/oauth/register", "/oauth/token", "/signin"} {
+	for _, path := range []string{"/oauth/register", "/oauth/token", "/signin"} {
 		for range 2 {
 			gt.Equal(t, path+" is limited early", p.do(http.MethodPost, path, "{}").status == http.StatusTooManyRequests, false)
 		}
 		gt.Equal(t, "Retry-After", p.do(http.MethodPost, path, "{}").is(path, http.StatusTooManyRequests).header.Get("Retry-After"), "30")
 	}
-	from("198.51.100.7, 192.0.2.1").ping().is("a made-up first hop", http.StatusTooManyRequests)
-	from("192.0.2.2").ping().is("another address", http.StatusUnauthorized)
+	from("198.51.100.7, 192.0.2.1").get("/signin").is("a made-up first hop", http.StatusTooManyRequests)
+	from("192.0.2.2").get("/signin").is("another address", http.StatusOK)
 	p.get("/.well-known/oauth-authorization-server").is("discovery", http.StatusOK)
 	for range 5 {
 		p.as(key).ping().is("a valid caller at that address", http.StatusOK)
 		p.get("/readyz").is("a probe", http.StatusOK)
 	}
 	f.Advance(time.Minute)
-	p.ping().is("a minute later", http.StatusUnauthorized)
+	p.get("/signin").is("a minute later", http.StatusOK)
 }
 
 func TestHTTPLimitsRequestsThatCallNoTool(t *testing.T) {

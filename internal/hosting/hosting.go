@@ -4,7 +4,8 @@
 // Invariants:
 //   - No request reaches /mcp without a valid credential, which is checked afresh each time.
 //   - A request without one writes nothing to the audit log, and costs bounded time and memory.
-//   - What strangers send from an address never locks out a valid caller behind it.
+//   - However many requests strangers send from an address, a valid caller behind it is not charged for them.
+//   - Open connections are bounded, and idle ones give way to new ones.
 //   - A failure of the database is 503 and never 401, so that no client drops a good credential.
 //   - A shutdown lets the requests that it has taken finish.
 package hosting
@@ -44,6 +45,7 @@ type Server struct {
 	strangers *quota.Rates[stranger] // requests without a valid credential
 	chatter   *quota.Rates[string]   // by user, requests that call no tool
 	running   *quota.Slots           // by user, requests to /mcp
+	reading   *quota.Slots           // by network, bodies on their way to any other path
 	work      work
 	probes    singleflight.Group
 	outageLog rate.Sometimes // anyone can make a request fail while the database is away
@@ -60,6 +62,7 @@ func Listen(ctx context.Context, gate *gateway.Gateway, addr string) (_ *Server,
 		strangers: quota.NewRates[stranger](settings.HTTP.RequestsPerMinute),
 		chatter:   quota.NewRates[string](chatterPerMinute(settings.Limits)),
 		running:   quota.NewSlots(runningPerUser, runningInAll),
+		reading:   quota.NewSlots(readingPerNetwork, readingInAll),
 	}
 	if s.listener, err = net.Listen("tcp", addr); err != nil {
 		return nil, fmt.Errorf("--http: %w", err)
@@ -95,13 +98,14 @@ func (s *Server) Serve(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
 	var servers []*http.Server
 	start := func(listener net.Listener, handler http.Handler) {
+		capped := capConnections(listener, maxConnections)
 		server := &http.Server{
-			Handler: handler, ErrorLog: stdlog.New(s.gate.Log, "", 0), MaxHeaderBytes: maxHeaders,
+			Handler: handler, ErrorLog: stdlog.New(s.gate.Log, "", 0), MaxHeaderBytes: maxHeaders, ConnState: capped.track,
 			ReadHeaderTimeout: headerTimeout, ReadTimeout: headerTimeout + bodyTimeout, WriteTimeout: s.longestRequest(), IdleTimeout: idleTimeout,
 		}
 		servers = append(servers, server)
 		group.Go(func() error {
-			if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+			if err := server.Serve(capped); !errors.Is(err, http.ErrServerClosed) {
 				return err
 			}
 			return nil

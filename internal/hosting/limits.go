@@ -15,8 +15,12 @@ import (
 )
 
 const (
-	maxHeaders  = 32 << 10
-	maxSiteBody = 64 << 10 // a passkey's attestation is the largest thing that a page sends
+	// maxConnections leaves room beside the requests that can run at once, for those that wait and for spare connections.
+	maxConnections = 2048
+
+	maxOAuthBody = 16 << 10
+	maxHeaders   = 32 << 10
+	maxPageBody  = 64 << 10 // a passkey's attestation is the largest thing that a page sends
 
 	headerTimeout = 10 * time.Second
 	bodyTimeout   = 10 * time.Second
@@ -28,6 +32,10 @@ const (
 	// Over either number a request to /mcp waits its turn, with its body unread.
 	runningPerUser, runningInAll = 64, 512
 	turnTimeout                  = 10 * time.Second
+
+	// Over either number a body for any other path waits briefly, unread. An honest one arrives at once.
+	readingPerNetwork, readingInAll = 32, 256
+	readingPatience                 = time.Second
 
 	sweepEvery = time.Minute
 )
@@ -70,6 +78,27 @@ func readBody(w http.ResponseWriter, r *http.Request, limit int64) (body []byte,
 	return nil, false
 }
 
+// readSiteBody is readBody for a sender who may be anyone, so it also bounds how many are read at once.
+func (s *Server) readSiteBody(w http.ResponseWriter, r *http.Request, route route) (body []byte, ok bool) {
+	if r.Body == http.NoBody {
+		return nil, true
+	}
+	release, ok := s.reading.Take(r.Context(), networkOf(r, s.gate.Settings.HTTP.TrustedProxies).String(), readingPatience)
+	if !ok {
+		refuseCrowd(w, r)
+		return nil, false
+	}
+	defer release()
+	if route == routePages {
+		return readBody(w, r, maxPageBody)
+	}
+	return readBody(w, r, maxOAuthBody)
+}
+
+func refuseCrowd(w http.ResponseWriter, r *http.Request) {
+	refuseForNow(w, r, http.StatusTooManyRequests, time.Second, "Too many requests are under way at once, and this one did nothing. Repeat it shortly.")
+}
+
 // refuse answers in the form that the route's clients read.
 func refuse(w http.ResponseWriter, r *http.Request, status int, message string) {
 	if r.ContentLength != 0 {
@@ -77,7 +106,7 @@ func refuse(w http.ResponseWriter, r *http.Request, status int, message string) 
 		w.Header().Set("Connection", "close")
 	}
 	w.Header().Set("Cache-Control", "no-store")
-	if r.URL.Path == mcpPath {
+	if r.URL.Path == mcpPath || belowMCP(r.URL.Path) {
 		tools.WriteError(w, status, message)
 		return
 	}

@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/bookgate/bookgate/internal/accounts"
 	"github.com/bookgate/bookgate/internal/tools"
@@ -25,7 +24,7 @@ func (s *Server) serveMCP(w http.ResponseWriter, r *http.Request) {
 	}
 	release, ok := s.running.Take(r.Context(), caller.User, turnTimeout)
 	if !ok {
-		refuseForNow(w, r, http.StatusTooManyRequests, time.Second, "Too many requests are under way at once, and this one did nothing. Repeat it shortly.")
+		refuseCrowd(w, r)
 		return
 	}
 	defer release()
@@ -88,7 +87,8 @@ func (s *Server) authenticate(w http.ResponseWriter, r *http.Request) (caller po
 		if token == "" {
 			message = "Sign in, or send an API key as a bearer token."
 		}
-		s.turnAway(w, r, http.StatusUnauthorized, message)
+		// Never 429: only a 401 makes a client refresh or sign in, and many clients share an address.
+		refuse(w, r, http.StatusUnauthorized, message)
 	case err != nil:
 		s.refuseWithoutDatabase(w, r, err)
 	}

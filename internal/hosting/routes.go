@@ -39,6 +39,9 @@ func routeOf(path string) route {
 	return routePages
 }
 
+// belowMCP recognises a mistyped endpoint, such as one with a final slash.
+func belowMCP(path string) bool { return strings.HasPrefix(path, mcpPath+"/") }
+
 func (s *Server) routes() http.Handler {
 	health := http.NewServeMux()
 	health.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { sayOK(w) })
@@ -63,9 +66,12 @@ func (s *Server) routes() http.Handler {
 			return
 		}
 		defer s.work.end()
-		if route == routeMCP {
+		switch {
+		case route == routeMCP:
 			s.serveMCP(w, r)
-		} else {
+		case belowMCP(r.URL.Path):
+			refuse(w, r, http.StatusNotFound, "Nothing is served here. The MCP endpoint is "+s.public.String()+mcpPath+", with nothing after it.")
+		default:
 			s.serveSite(w, r, route)
 		}
 	})
@@ -81,7 +87,7 @@ func (s *Server) serveSite(w http.ResponseWriter, r *http.Request, route route) 
 		s.refuseFlood(w, r)
 		return
 	}
-	if body, ok := readBody(w, r, maxSiteBody); ok {
+	if body, ok := s.readSiteBody(w, r, route); ok {
 		read := *r // net/http looks at the original's body again afterwards
 		read.Body = io.NopCloser(bytes.NewReader(body))
 		s.site.ServeHTTP(w, &read)
