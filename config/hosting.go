@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/bookgate/bookgate/providers"
@@ -62,6 +63,18 @@ func listOf(parse func(string) (string, error)) func(string) ([]string, error) {
 		}
 		return list, nil
 	}
+}
+
+// clientHosts takes "none" for the empty list.
+func clientHosts(text string) ([]string, error) {
+	hosts, err := listOf(hostName)(text)
+	switch {
+	case !slices.Contains(hosts, "none"):
+		return hosts, err
+	case len(hosts) > 1:
+		return nil, errors.New("none cannot stand beside a host: give either none or the hosts")
+	}
+	return nil, nil
 }
 
 func hostName(text string) (string, error) {

@@ -69,3 +69,12 @@ func TestEverySettingIsDocumented(t *testing.T) {
 		}
 	}
 }
+
+func TestClientHostsTakesNoneOnlyAlone(t *testing.T) {
+	if hosts, err := clientHosts("None"); len(hosts) != 0 || err != nil {
+		t.Errorf("none gave %q and %v, want no hosts", hosts, err)
+	}
+	if hosts, err := clientHosts("none,claude.ai"); err == nil {
+		t.Errorf("none beside a host gave %q, want an error", hosts)
+	}
+}

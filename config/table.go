@@ -141,7 +141,7 @@ var declared = []setting{
 	},
 	{
 		key: "oauth.client_hosts", fallback: "claude.ai,chatgpt.com", list: true,
-		set: into(func(s *Settings) *[]string { return &s.ClientHosts }, listOf(hostName)),
+		set: into(func(s *Settings) *[]string { return &s.ClientHosts }, clientHosts),
 	},
 	{
 		key: "oidc.issuer",

@@ -84,3 +84,13 @@ func TestHTTPFloodLocksOutNoSignedInBrowserAndNoRefresh(t *testing.T) {
 		}).is("a refresh", http.StatusOK)
 	}
 }
+
+func TestHTTPOffersMetadataDocumentsUnlessNoHostIsAllowed(t *testing.T) {
+	t.Parallel()
+	for hosts, offered := range map[string]string{"app.example.com": "true", "none": "false"} {
+		f, server, _ := hosted(t, "BOOKGATE_OAUTH_CLIENT_HOSTS="+hosts)
+		metadata := peerOf(t, server).get("/.well-known/oauth-authorization-server").message()
+		gt.Equal(t, "documents are offered with "+hosts, metadata.Get("client_id_metadata_document_supported"), offered)
+		consentTo(t, browserOf(t, f, server, "ada", "bookgate_session"), "read")
+	}
+}

@@ -46,6 +46,9 @@ type Refusal struct {
 	// Redirect takes the error to the client. It is empty when the redirect URI
 	// was not validated, and the page must then show Message.
 	Redirect string
+	// Trusted says that Redirect is a verified client's, or on loopback. Any
+	// other may be a site that a stranger registered to lure people to.
+	Trusted bool
 }
 
 func (r *Refusal) Error() string { return r.Message }
@@ -75,7 +78,7 @@ func (s *Server) Authorize(ctx context.Context, query url.Values) (Request, erro
 		redirect: redirect, state: query.Get("state"), challenge: query.Get("code_challenge"),
 	}
 	if f := s.checkParameters(query); f != nil {
-		return Request{}, &Refusal{Message: f.Description, Redirect: s.errorResponse(r, f)}
+		return Request{}, &Refusal{Message: f.Description, Redirect: s.errorResponse(r, f), Trusted: r.Verified || redirect.onLoopback()}
 	}
 	return r, nil
 }

@@ -129,7 +129,8 @@ func (d *documents) fetch(ctx context.Context, id string) (client, error) {
 	}
 	defer resp.Body.Close()
 	switch status := resp.StatusCode; {
-	case status >= http.StatusInternalServerError, status == http.StatusTooManyRequests:
+	// A 403 is what a host's bot filter says to a data centre's address.
+	case status >= http.StatusInternalServerError, status == http.StatusTooManyRequests, status == http.StatusForbidden:
 		return client{}, errNoAnswer
 	case status != http.StatusOK:
 		return client{}, fmt.Errorf("its host answered with status %d", status)

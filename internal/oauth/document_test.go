@@ -94,6 +94,8 @@ func TestADocumentIsCachedAndOutlastsAnOutage(t *testing.T) {
 	f.Advance(time.Minute)
 	f.authorize(query)
 	gt.Equal(t, "fetches once it is stale", f.hosts.fetches.Load(), 2)
+	f.answerWith(http.StatusForbidden)
+	gt.Equal(t, "the name while its host forbids the fetch", f.authorize(query).ClientName, "Test app")
 	f.Advance(24 * time.Hour)
 	gt.Contains(t, f.refusal(query).Message, "did not answer")
 
@@ -180,4 +182,15 @@ func TestAnAllowedHostOnLoopbackIsNotDialled(t *testing.T) {
 	gt.Must(t, err)
 	gt.Contains(t, f.refusal(f.query("client_id", local.URL+"/client.json")).Message, "not at a public address")
 	gt.Equal(t, "connections", connections.Load(), 0)
+}
+
+func TestOnlyAVerifiedOrLoopbackRedirectIsTrusted(t *testing.T) {
+	t.Parallel()
+	f := setup(t)
+	f.hosts.serve = serveDocuments
+	bad := f.query("code_challenge", "")
+	gt.Equal(t, "a verified client's is trusted", f.refusal(with(bad, "client_id", documentURL)).Trusted, true)
+	for uri, want := range map[string]bool{callback: false, "app://example.com/cb": false, "http://127.0.0.1/cb": true} {
+		gt.Equal(t, uri+" is trusted", f.refusal(with(bad, "client_id", f.register(uri), "redirect_uri", uri)).Trusted, want)
+	}
 }

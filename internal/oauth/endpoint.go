@@ -13,6 +13,9 @@ import (
 // maxBody is several times the largest request that a real client sends.
 const maxBody = 16 << 10
 
+// retryAfter is the seconds that a client is asked to wait.
+const retryAfter = "5"
+
 // errorCode is an error's name in RFC 6749, 7591 or 8707.
 type errorCode string
 
@@ -78,10 +81,13 @@ func (s *Server) handler(e endpoint) http.HandlerFunc {
 			if f.status == http.StatusUnauthorized {
 				w.Header().Set("WWW-Authenticate", `Basic realm="bookgate"`)
 			}
+			if f.status == http.StatusTooManyRequests {
+				w.Header().Set("Retry-After", retryAfter)
+			}
 			writeJSON(w, f.status, f)
 		default:
 			s.log.Error().Err(err).Str("path", e.path).Msg("an OAuth request failed")
-			w.Header().Set("Retry-After", "5")
+			w.Header().Set("Retry-After", retryAfter)
 			writeJSON(w, http.StatusServiceUnavailable, fail(temporarilyUnavailable, "The server cannot reach its database. Try again shortly."))
 		}
 	}

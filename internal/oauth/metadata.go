@@ -45,7 +45,7 @@ func (s *Server) serverMetadata(*http.Request) (any, error) {
 
 		// Claude uses its metadata document only if it finds both of the first
 		// two. Any further method would make ChatGPT sign its requests.
-		"client_id_metadata_document_supported":          true,
+		"client_id_metadata_document_supported":          len(s.documents.hosts) > 0,
 		"token_endpoint_auth_methods_supported":          []string{noAuthentication},
 		"revocation_endpoint_auth_methods_supported":     []string{noAuthentication},
 		"authorization_response_iss_parameter_supported": true,

@@ -25,6 +25,7 @@ import (
 
 	"github.com/bookgate/bookgate/internal/accounts"
 	"github.com/bookgate/bookgate/internal/gateway"
+	"github.com/bookgate/bookgate/internal/quota"
 	"github.com/bookgate/bookgate/internal/store"
 )
 
@@ -55,6 +56,7 @@ type Server struct {
 	db        *store.DB
 	accounts  *accounts.Accounts
 	documents *documents
+	refreshes *quota.Rates[string] // by grant
 	now       func() time.Time
 	log       zerolog.Logger
 
@@ -73,6 +75,7 @@ func New(c Config) (*Server, error) {
 	s := &Server{
 		issuer: c.PublicURL, resource: c.PublicURL + resourcePath,
 		db: g.DB, accounts: g.Accounts, now: g.Now, log: g.Log,
+		refreshes:     quota.NewRates[string](refreshesPerMinute),
 		accessKey:     mac(g.Keys.OAuth, "access tokens"),
 		clientIDs:     newSeal(g.Keys.OAuth, registeredPrefix),
 		codes:         newSeal(g.Keys.OAuth, codePrefix),

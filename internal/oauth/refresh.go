@@ -3,6 +3,7 @@ package oauth
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"net/url"
 	"time"
 
@@ -19,9 +20,13 @@ const (
 	idleLifetime = 90 * 24 * time.Hour
 	// keptGenerations bounds a grant's rows. An older token has no grace.
 	keptGenerations = 8
+	// refreshesPerMinute is for each grant. A client needs one an hour.
+	refreshesPerMinute = 30
 )
 
 var errBadRefresh = fail(invalidGrant, "The refresh token is unknown, expired, replaced or revoked. Connect again.")
+
+var errRefreshedTooOften = &failure{http.StatusTooManyRequests, temporarilyUnavailable, "This connection was refreshed too often. Keep the token, and try again shortly."}
 
 // refreshToken is what a refresh token says, under its seal.
 //
@@ -61,20 +66,48 @@ func (s *Server) refresh(ctx context.Context, client string, form url.Values) (t
 	if !ours {
 		return tokens{}, errBadRefresh
 	}
-	return s.issue(ctx, func(tx *store.Tx) (tokens, error) {
-		g, u, err := s.liveGrant(tx, presented.grant)
-		if err != nil {
-			return tokens{}, err
-		}
-		if client != "" && client != g.Client {
-			return tokens{}, errBadRefresh
-		}
-		newest, err := s.rotate(tx, g, presented)
-		if err != nil {
-			return tokens{}, err
-		}
-		return s.tokensFor(u, g, newest)
+	// Writers take turns, so a token that will be refused must not join their line.
+	// Reuse is found before the rate is spent, or a thief could hide it by using the rate up.
+	err := s.db.Read(ctx, func(tx *store.Tx) error {
+		_, err := s.checkRefresh(tx, client, presented)
+		return err
 	})
+	if err != nil {
+		return tokens{}, s.endIfReused(ctx, err)
+	}
+	if !s.refreshes.Spend(presented.grant, s.now()) {
+		return tokens{}, errRefreshedTooOften
+	}
+	return s.issue(ctx, func(tx *store.Tx) (tokens, error) {
+		r, err := s.checkRefresh(tx, client, presented)
+		if err == nil && r.isNew {
+			err = s.storeRefresh(tx, r.next)
+		}
+		if err != nil {
+			return tokens{}, err
+		}
+		return s.tokensFor(r.user, r.grant, r.next)
+	})
+}
+
+// renewal is what a good refresh token earns.
+type renewal struct {
+	grant accounts.Grant
+	user  accounts.User
+	next  refreshToken
+	isNew bool // next is yet to be stored
+}
+
+// checkRefresh writes nothing.
+func (s *Server) checkRefresh(tx *store.Tx, client string, presented refreshToken) (r renewal, err error) {
+	if r.grant, r.user, err = s.liveGrant(tx, presented.grant); err != nil {
+		return r, err
+	}
+	if client != "" && client != r.grant.Client {
+		return r, errBadRefresh
+	}
+	r.next, r.isNew, err = s.successor(tx, r.grant, presented)
+	return r, err
 }
 
 func (s *Server) liveGrant(tx *store.Tx, id string) (g accounts.Grant, u accounts.User, err error) {
@@ -94,33 +127,33 @@ type storedRefresh struct {
 	issuedAt   time.Time
 }
 
-// rotate returns the token that the holder of presented is to use next.
+// successor returns the token that the holder of presented is to use next.
 // Writers take turns, so of several that race only the first makes a new one.
-func (s *Server) rotate(tx *store.Tx, g accounts.Grant, presented refreshToken) (refreshToken, error) {
+func (s *Server) successor(tx *store.Tx, g accounts.Grant, presented refreshToken) (_ refreshToken, isNew bool, _ error) {
 	since, err := store.All(tx, func(row store.Scanner) (r storedRefresh, err error) {
 		err = row.Scan(&r.generation, &r.hash, store.Instant(&r.issuedAt))
 		return r, err
 	}, `SELECT generation, hash, issued_at FROM oauth_refresh_tokens WHERE grant_id = $1 AND generation >= $2 ORDER BY generation`,
 		g.ID, presented.generation)
 	if err != nil {
-		return refreshToken{}, err
+		return refreshToken{}, false, err
 	}
 	if len(since) == 0 {
-		return refreshToken{}, errBadRefresh
+		return refreshToken{}, false, errBadRefresh
 	}
 	now, newest, next := s.now(), since[len(since)-1], presented
 	kept := since[0].hash == digest(s.signRefresh(presented))
 	switch {
 	case now.Sub(newest.issuedAt) >= idleLifetime:
-		return refreshToken{}, errBadRefresh
+		return refreshToken{}, false, errBadRefresh
 	case kept && len(since) == 1:
 		next.generation++
-		return next, s.storeRefresh(tx, next)
+		return next, true, nil
 	case kept && now.Sub(since[1].issuedAt) < refreshGrace:
 		next.generation = newest.generation
-		return next, nil
+		return next, false, nil
 	}
-	return refreshToken{}, &reuse{grant: g.ID, client: g.Client, why: "a replaced refresh token was used", answer: errBadRefresh}
+	return refreshToken{}, false, &reuse{grant: g.ID, client: g.Client, why: "a replaced refresh token was used", answer: errBadRefresh}
 }
 
 func (s *Server) storeRefresh(tx *store.Tx, t refreshToken) error {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	gt "github.com/bookgate/bookgate/internal/gatetest"
+	"github.com/bookgate/bookgate/internal/store"
 	"github.com/bookgate/bookgate/policy"
 	"github.com/bookgate/bookgate/preview"
 )
@@ -125,4 +126,37 @@ func TestRevokingEitherTokenEndsTheGrant(t *testing.T) {
 	f.ok(revoke(f.client, "made-up"))
 	f.fails(revoke(f.client, ""), http.StatusBadRequest, "invalid_request")
 	gt.Equal(t, "revocations logged", f.logged("its client gave it up"), 3)
+}
+
+func TestRefreshesAreLimitedByGrantYetReuseIsNoticed(t *testing.T) {
+	t.Parallel()
+	f := setup(t)
+	first, other := f.connect(), f.connect()
+	latest := first
+	for range 30 {
+		latest = f.ok(f.refresh(latest))
+	}
+	refused := f.refresh(latest)
+	f.fails(refused, http.StatusTooManyRequests, "temporarily_unavailable")
+	gt.Equal(t, "Retry-After", refused.header.Get("Retry-After"), "5")
+	f.ok(f.refresh(other))
+	f.Advance(2 * time.Second)
+	latest = f.ok(f.refresh(latest))
+	f.invalidGrant(f.refresh(first))
+	f.wantEnded(latest)
+}
+
+func TestWhileAnotherWritesADeadTokenIsRefusedAndAGoodCodeIsKept(t *testing.T) {
+	t.Parallel()
+	f := setup(t)
+	revoked, code, other := f.connect(), f.code(), f.replica()
+	f.ok(f.do(formRequest("/oauth/revoke", with(nil, "token", revoked.Get("refresh_token")))))
+	gt.Must(t, other.DB.Write(t.Context(), func(*store.Tx) error {
+		f.invalidGrant(f.refresh(revoked))
+		start := time.Now()
+		f.fails(f.token(code), http.StatusServiceUnavailable, "temporarily_unavailable")
+		gt.Equal(t, "the answer came within ten seconds", time.Since(start) < 10*time.Second, true)
+		return nil
+	}))
+	f.ok(f.token(code))
 }

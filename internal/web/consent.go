@@ -80,18 +80,22 @@ func (s *Site) consent(w http.ResponseWriter, r *http.Request, session signin.Se
 }
 
 // refuse answers a bad authorization request. Anyone can register a redirect
-// URI, so someone who is not signed in gets a link and is never sent there
-// unasked (RFC 9700, section 4.11.2).
+// URI, so only someone who is signed in is sent there unasked, and only if it is
+// trusted. Everyone else gets a link (RFC 9700, section 4.11.2).
 func refuse(w http.ResponseWriter, err error, signedIn bool) error {
 	refusal, ok := errors.AsType[*oauth.Refusal](err)
 	switch {
 	case !ok:
 		return err
-	case refusal.Redirect != "" && signedIn:
+	case refusal.Trusted && signedIn:
 		seeOther(w, refusal.Redirect)
 		return nil
 	}
-	return render(w, http.StatusBadRequest, "error", errorView{Back: refusal.Redirect, problem: &problem{
+	back := refusal.Redirect
+	if scheme, _, _ := strings.Cut(strings.ToLower(back), ":"); scheme != "https" && scheme != "http" {
+		back = "" // html/template would make a dead link of an app's scheme
+	}
+	return render(w, http.StatusBadRequest, "error", errorView{Back: back, problem: &problem{
 		Title: "This assistant cannot connect", Message: refusal.Message,
 		Next: "Nothing was shared. Start again from the assistant; if this comes back, show it to whoever runs this server.",
 	}})

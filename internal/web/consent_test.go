@@ -92,8 +92,14 @@ func TestABadRequestRedirectsOnlyWhereThatIsSafe(t *testing.T) {
 	b.do(unlisted, "decision", "deny").says(http.StatusBadRequest, "cannot connect")
 
 	noPKCE := strings.Replace(path, "S256", "plain", 1)
-	gt.Equal(t, "the host", b.get(noPKCE).location().Host, "app.example.com")
+	b.get(noPKCE).says(http.StatusBadRequest, `href="`+callback)
 	s.browser().get(noPKCE).says(http.StatusBadRequest, `href="`+callback)
+
+	const loopback = "http://localhost:4000/cb"
+	noPKCE = strings.Replace(b.authorizeURL("CLI", loopback), "S256", "plain", 1)
+	gt.Equal(t, "the host", b.get(noPKCE).location().Host, "localhost:4000")
+	s.browser().get(noPKCE).says(http.StatusBadRequest, `href="`+loopback)
+	b.get(strings.Replace(b.authorizeURL("Editor", "app://editor/cb"), "S256", "plain", 1)).says(http.StatusBadRequest, "PKCE").lacks("Return to")
 }
 
 func TestTextStaysText(t *testing.T) {
