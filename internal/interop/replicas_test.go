@@ -77,8 +77,10 @@ func balanced(t *testing.T, sessions []*gt.Session, first int, tool string, args
 
 func TestReplicasKeepEveryPromiseWhenOneIsKilled(t *testing.T) {
 	t.Parallel()
-	const callers, tables, seatings, killAfter = 200, 8, 5, 10
+	const callers, tables, seatings, diesBy = 200, 8, 5, 10
 	f := newFleet(t, pgtest.Database(t), bistro)
+	f.replicas[0].Kill()
+	f.replicas[0] = f.ServeHTTP("GATETEST_CRASH=after:claimed")
 	type caller struct {
 		sessions []*gt.Session
 		commit   gt.Args // nil without a token
@@ -89,7 +91,7 @@ func TestReplicasKeepEveryPromiseWhenOneIsKilled(t *testing.T) {
 		_, all[i].sessions = f.caller(fmt.Sprint("guest", i))
 	}
 
-	var booked atomic.Int64
+	var tokens atomic.Int64
 	var wg sync.WaitGroup
 	for i := range all {
 		wg.Go(func() {
@@ -99,23 +101,23 @@ func TestReplicasKeepEveryPromiseWhenOneIsKilled(t *testing.T) {
 				gt.Equal(t, "a preview's refusal", preview.Get("code"), "slot_taken")
 				return
 			}
-			// The token goes to the two other replicas at once.
 			c.commit = preview.Commit()
+			if tokens.Add(1) == diesBy {
+				// The first replica may have lost every race for a claim so far, so it gets this token to itself.
+				_, err := c.sessions[0].Try("create_booking", c.commit)
+				gt.Equal(t, "the first replica died", err != nil, true)
+			}
+			// The token goes to the two other replicas at once.
 			var both sync.WaitGroup
 			for n := range c.answers {
-				both.Go(func() {
-					c.answers[n] = balanced(t, c.sessions, i+1+n, "create_booking", c.commit)
-					if c.answers[n].Get("replayed") == "false" && booked.Add(1) == killAfter {
-						f.replicas[0].Kill()
-					}
-				})
+				both.Go(func() { c.answers[n] = balanced(t, c.sessions, i+1+n, "create_booking", c.commit) })
 			}
 			both.Wait()
 		})
 	}
 	wg.Wait()
-	if booked.Load() < killAfter {
-		t.Fatalf("only %d callers booked, so no replica was killed", booked.Load())
+	if tokens.Load() < diesBy {
+		t.Fatalf("only %d callers got a token, so the replica may be alive", tokens.Load())
 	}
 
 	f.Advance(time.Minute) // past the deadline of the dead replica's claims
@@ -143,6 +145,9 @@ func TestReplicasKeepEveryPromiseWhenOneIsKilled(t *testing.T) {
 		entries := f.inside.Entries(store.LogFilter{Operation: final.Get("operation_id"), Event: audit.Committed})
 		gt.Equal(t, "the token's entries as committed", len(entries), 1)
 	}
+
+	orphans := f.inside.Entries(store.LogFilter{Event: audit.Reopened})
+	gt.Equal(t, "the others took over a claim that was left behind", len(orphans) > 0, true)
 
 	bookings := f.inside.Bookings("all")
 	gt.Equal(t, "bookings", len(bookings), len(told))
