@@ -3,6 +3,8 @@
 package interop
 
 import (
+	"bytes"
+	"io"
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
@@ -24,6 +26,11 @@ func behindKeyProxy(t *testing.T) string {
 	gt.Must(t, err)
 	proxy.Config.Handler = &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
 		r.SetURL(server)
+		// Streamed, the body can still be in use when the answer begins, and net/http then drops the connection.
+		if r.Out.Body != nil {
+			body, _ := io.ReadAll(r.Out.Body) // a short one fails its scenario
+			r.Out.Body = io.NopCloser(bytes.NewReader(body))
+		}
 		r.Out.Host = r.In.Host // one scenario forges it
 		r.Out.Header.Set("Authorization", "Bearer "+key.Secret)
 	}}
