@@ -91,7 +91,12 @@ func tapped(t *testing.T, path string, edit func([]byte) []byte) *fixture {
 			resp.Header.Set("Content-Length", strconv.Itoa(len(body)))
 			return err
 		}
-		server := httptest.NewServer(proxy)
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			// Streamed, the body can still be in use when the answer begins, and net/http then drops the connection.
+			body, _ := io.ReadAll(r.Body) // a short one fails its request
+			r.Body = io.NopCloser(bytes.NewReader(body))
+			proxy.ServeHTTP(w, r)
+		}))
 		t.Cleanup(transport.CloseIdleConnections)
 		t.Cleanup(server.Close)
 		cfg.BaseURL = server.URL
