@@ -108,13 +108,14 @@ func baseURL(text string) (string, error) {
 		return "", errors.New("this is not a web address: write it like https://api.example.com")
 	case u.User != nil || strings.ContainsAny(text, "?#"):
 		return "", errors.New("the address has a user name, a query or a fragment: remove that part")
-	case u.Scheme == "http" && !isLoopback(u.Hostname()):
+	case u.Scheme == "http" && !IsLoopback(u.Hostname()):
 		return "", errors.New("plain http would expose your sign-in: use https, or http on localhost only")
 	}
 	return strings.TrimRight(u.String(), "/"), nil
 }
 
-func isLoopback(host string) bool {
+// IsLoopback reports whether a host names this machine, where plain HTTP is allowed.
+func IsLoopback(host string) bool {
 	address, err := netip.ParseAddr(host)
 	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
 }

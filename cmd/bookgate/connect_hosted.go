@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"net"
 	"net/url"
 
 	"github.com/spf13/cobra"
@@ -79,8 +78,8 @@ func warnOfHosting(cmd *cobra.Command, g *gateway.Gateway, served accounts.Serve
 	if err != nil {
 		return err
 	}
-	switch host := address.Hostname(); {
-	case host == "localhost" || net.ParseIP(host).IsLoopback():
+	switch {
+	case config.IsLoopback(address.Hostname()):
 		cmd.PrintErrln("\nWarning: claude.ai connects from the internet, and cannot reach this address. Put a tunnel or a proxy in front, and set public_url.")
 	case address.Port() != "":
 		cmd.PrintErrln("\nWarning: claude.ai has been reported not to connect to a port other than 443.")

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/bookgate/bookgate/config"
 	"github.com/bookgate/bookgate/providers"
 )
 
@@ -17,7 +18,7 @@ func CheckAddress(addr, publicURL string) error {
 	switch {
 	case err != nil || port == "":
 		return fmt.Errorf("--http: %s is not an address to listen on: write it like 127.0.0.1:8080", providers.Quoted(addr))
-	case publicURL == "" && !isLoopback(host):
+	case publicURL == "" && !config.IsLoopback(host):
 		return fmt.Errorf("other machines can reach %s, so public_url must be set: give --public-url https://HOST, or listen on 127.0.0.1:%s", addr, port)
 	}
 	return nil
@@ -32,17 +33,12 @@ func publicURL(setting string, listening net.Addr) (*url.URL, error) {
 	return &url.URL{Scheme: "http", Host: strings.TrimSuffix("localhost:"+port, ":80")}, err
 }
 
-func isLoopback(host string) bool {
-	ip, err := netip.ParseAddr(host)
-	return strings.EqualFold(host, "localhost") || err == nil && ip.IsLoopback()
-}
-
 // knownHost reports whether a Host header names this server, which it does not
 // after DNS rebinding. A proxy passes on the public name, perhaps with another
 // port, or puts in the loopback address that it forwards to.
 func knownHost(header string, public *url.URL) bool {
 	name := (&url.URL{Host: header}).Hostname()
-	return strings.EqualFold(name, public.Hostname()) || isLoopback(name)
+	return strings.EqualFold(name, public.Hostname()) || config.IsLoopback(name)
 }
 
 // networkOf returns where a request comes from: an IPv4 address, or the /64 that

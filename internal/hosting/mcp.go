@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bookgate/bookgate/config"
 	"github.com/bookgate/bookgate/internal/accounts"
 	"github.com/bookgate/bookgate/internal/tools"
 	"github.com/bookgate/bookgate/policy"
@@ -73,7 +74,7 @@ func (s *Server) checkOrigin(w http.ResponseWriter, r *http.Request) bool {
 // allowsOrigin also takes a server on loopback for itself under its other names. host has passed [knownHost].
 func (s *Server) allowsOrigin(origin, host string) bool {
 	return origin == s.public.String() || slices.Contains(s.gate.Settings.HTTP.AllowedOrigins, origin) ||
-		isLoopback(s.public.Hostname()) && origin == "http://"+host
+		config.IsLoopback(s.public.Hostname()) && origin == "http://"+host
 }
 
 // authenticate returns who makes a request. If ok is false it has refused it.
